@@ -1,0 +1,110 @@
+package karpkit
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/karpkit/karpkit/internal/text"
+)
+
+// Severity says how much a [Finding] matters.
+type Severity string
+
+// The severities, from most to least severe.
+const (
+	// SeverityError means that Karpenter refuses the config or that it cannot work.
+	SeverityError Severity = "error"
+	// SeverityWarning means that the config works, very likely not as meant.
+	SeverityWarning Severity = "warning"
+	// SeverityInfo means that something was done or assumed for you.
+	SeverityInfo Severity = "info"
+)
+
+// Code identifies a kind of [Finding]. Codes are stable across releases of
+// karpkit; the wording of messages is not.
+type Code string
+
+// Finding is one thing that karpkit has to say about a config.
+type Finding struct {
+	_ [0]func()
+
+	Severity Severity `json:"severity"`
+	Code     Code     `json:"code"`
+	// Object is the kind and name, such as "NodePool/default". It is empty for
+	// a finding about the target or a whole file.
+	Object string `json:"object,omitempty"`
+	// Path is the field as it was written: the manifest's path if it was
+	// parsed ("spec.disruption.budgets[0].nodes"), else the spec's Go field
+	// names ("Budgets[0].Nodes").
+	Path string `json:"path,omitempty"`
+	// File, Line and Column locate the field if it was parsed. Lines and
+	// columns count from 1.
+	File   string `json:"file,omitempty"`
+	Line   int    `json:"line,omitempty"`
+	Column int    `json:"column,omitempty"`
+	// Message says what is wrong, and Fix what to do about it.
+	Message string `json:"message"`
+	Fix     string `json:"fix,omitempty"`
+}
+
+// String returns the finding on one line, with control characters escaped so
+// that it is safe to print on a terminal or in a log.
+func (f Finding) String() string {
+	var parts []string
+	if f.File != "" {
+		position := f.File
+		for _, n := range []int{f.Line, f.Column} {
+			if n > 0 {
+				position += ":" + strconv.Itoa(n)
+			}
+		}
+		parts = append(parts, position)
+	}
+	parts = append(parts, string(f.Severity))
+	if subject := strings.TrimSpace(f.Object + " " + f.Path); subject != "" {
+		parts = append(parts, subject)
+	}
+	line := strings.Join(append(parts, f.Message), ": ") + " [" + string(f.Code) + "]"
+	if f.Fix != "" {
+		line += " (fix: " + f.Fix + ")"
+	}
+	return text.Printable(line)
+}
+
+// Findings is a list of findings. It is also the error that a call returns
+// when it has findings of [SeverityError], so [errors.As] gets them back.
+type Findings []Finding
+
+// Err returns the findings of [SeverityError] as an error, or nil if there are none.
+func (fs Findings) Err() error {
+	if errs := fs.WithSeverity(SeverityError); len(errs) > 0 {
+		return errs
+	}
+	return nil
+}
+
+// WithSeverity returns the findings of exactly that severity.
+func (fs Findings) WithSeverity(severity Severity) Findings {
+	var matches Findings
+	for _, f := range fs {
+		if f.Severity == severity {
+			matches = append(matches, f)
+		}
+	}
+	return matches
+}
+
+// Has reports whether any finding has the code.
+func (fs Findings) Has(code Code) bool {
+	return slices.ContainsFunc(fs, func(f Finding) bool { return f.Code == code })
+}
+
+// Error returns every finding, one to a line.
+func (fs Findings) Error() string {
+	lines := make([]string, len(fs))
+	for i, f := range fs {
+		lines[i] = f.String()
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,53 @@
+// Package text has the string helpers that messages share.
+package text
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Printable escapes what a terminal would act on rather than show.
+func Printable(s string) string {
+	if utf8.ValidString(s) && !strings.ContainsFunc(s, hidden) {
+		return s
+	}
+	var b strings.Builder
+	for _, r := range s {
+		if hidden(r) {
+			quoted := strconv.QuoteRuneToASCII(r)
+			b.WriteString(quoted[1 : len(quoted)-1])
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
+func hidden(r rune) bool { return !unicode.IsPrint(r) }
+
+// Quote quotes a user's value for a message, cutting a long one short.
+func Quote[S ~string](s S) string {
+	const most = 80
+	if utf8.RuneCountInString(string(s)) > most {
+		return strconv.Quote(string([]rune(string(s))[:most])) + "…"
+	}
+	return strconv.Quote(string(s))
+}
+
+// List joins items as prose: "a, b or c" for the conjunction "or".
+func List[S ~string](items []S, conjunction string) string {
+	var b strings.Builder
+	for i, item := range items {
+		switch i {
+		case 0:
+		case len(items) - 1:
+			b.WriteString(" " + conjunction + " ")
+		default:
+			b.WriteString(", ")
+		}
+		b.WriteString(string(item))
+	}
+	return b.String()
+}

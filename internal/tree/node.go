@@ -1,0 +1,163 @@
+// Package tree is the form in which wire objects are checked, converted and
+// compared: JSON's data model with member order, parent links and, for parsed
+// input, the YAML that each value came from.
+//
+// Every reading method accepts a nil node, which stands for an absent value.
+// A finished tree is never changed, so it may be shared between goroutines.
+package tree
+
+import (
+	"strconv"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Kind is a JSON type.
+type Kind uint8
+
+// The kinds of node.
+const (
+	Null Kind = iota
+	Bool
+	Int
+	Float
+	String
+	List
+	Map
+)
+
+// Node is one value.
+type Node struct {
+	Kind Kind
+	// Placeholder is set on a string that holds a placeholder such as ${VAR}.
+	Placeholder bool
+	// Key is the node's name in its parent, if that is a map.
+	Key string
+	// Text is a string's value, or another scalar's JSON spelling.
+	Text string
+	// Children holds a list's items or a map's members, in order.
+	Children []*Node
+	Parent   *Node
+	// Source and KeySource are the YAML of the value and of its key, with
+	// position, style and comments. They are nil unless the node was parsed.
+	Source, KeySource *yaml.Node
+}
+
+// NewString returns a string node.
+func NewString[S ~string](s S) *Node {
+	return &Node{Kind: String, Text: string(s), Placeholder: HasPlaceholder(string(s))}
+}
+
+// NewInt returns an integer node.
+func NewInt[I ~int | ~int32 | ~int64](i I) *Node {
+	return &Node{Kind: Int, Text: strconv.FormatInt(int64(i), 10)}
+}
+
+// NewBool returns a boolean node.
+func NewBool(b bool) *Node { return &Node{Kind: Bool, Text: strconv.FormatBool(b)} }
+
+// NewList returns an empty list.
+func NewList() *Node { return &Node{Kind: List} }
+
+// NewMap returns an empty map.
+func NewMap() *Node { return &Node{Kind: Map} }
+
+// Add appends child to a map under key, or to a list if key is empty, and
+// returns child. The map must not have the key already.
+func (n *Node) Add(key string, child *Node) *Node {
+	child.Key, child.Parent = key, n
+	n.Children = append(n.Children, child)
+	return child
+}
+
+// Get follows keys down through maps. It returns nil for a member that is
+// absent or null, since the API server drops null members.
+func (n *Node) Get(keys ...string) *Node {
+	for _, key := range keys {
+		if n == nil || n.Kind != Map {
+			return nil
+		}
+		var found *Node
+		for _, member := range n.Children {
+			if member.Key == key && member.Kind != Null {
+				found = member
+				break
+			}
+		}
+		n = found
+	}
+	return n
+}
+
+// Is reports whether the node is present and of the kind.
+func (n *Node) Is(kind Kind) bool { return n != nil && n.Kind == kind }
+
+// Items returns a list's items, or nil for anything else.
+func (n *Node) Items() []*Node {
+	if !n.Is(List) {
+		return nil
+	}
+	return n.Children
+}
+
+// Members returns a map's members, null ones included, or nil for anything else.
+func (n *Node) Members() []*Node {
+	if !n.Is(Map) {
+		return nil
+	}
+	return n.Children
+}
+
+// Str returns a string's value, or "" for anything else.
+func (n *Node) Str() string {
+	if !n.Is(String) {
+		return ""
+	}
+	return n.Text
+}
+
+// Int returns an integer's value.
+func (n *Node) Int() (int64, bool) {
+	if !n.Is(Int) {
+		return 0, false
+	}
+	i, err := strconv.ParseInt(n.Text, 10, 64)
+	return i, err == nil
+}
+
+// IsTrue reports whether the node is the boolean true.
+func (n *Node) IsTrue() bool { return n.Is(Bool) && n.Text == "true" }
+
+// Walk visits the node and all below it, parents first. When visit returns
+// false the node's children are skipped.
+func (n *Node) Walk(visit func(*Node) bool) {
+	if n == nil || !visit(n) {
+		return
+	}
+	for _, child := range n.Children {
+		child.Walk(visit)
+	}
+}
+
+// Within reports whether the node is ancestor or lies below it.
+func (n *Node) Within(ancestor *Node) bool {
+	for ; n != nil; n = n.Parent {
+		if n == ancestor {
+			return true
+		}
+	}
+	return false
+}
+
+// Clone returns a deep copy with no parent. It shares the YAML sources.
+func (n *Node) Clone() *Node {
+	if n == nil {
+		return nil
+	}
+	clone := *n
+	clone.Parent, clone.Children = nil, make([]*Node, 0, len(n.Children))
+	for _, child := range n.Children {
+		clone.Add(child.Key, child.Clone())
+	}
+	return &clone
+}

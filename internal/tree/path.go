@@ -1,0 +1,67 @@
+package tree
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Path returns the node's place in its object, such as
+// spec.requirements[0].key or spec.tags["example.com/team"].
+func (n *Node) Path() string {
+	switch {
+	case n == nil || n.Parent == nil:
+		return ""
+	case n.Parent.Kind == List:
+		return ItemPath(n.Parent.Path(), slices.Index(n.Parent.Children, n))
+	default:
+		return MemberPath(n.Parent.Path(), n.Key)
+	}
+}
+
+// ItemPath returns the path of a list's item.
+func ItemPath(list string, index int) string { return list + "[" + strconv.Itoa(index) + "]" }
+
+// MemberPath returns the path of a map's member. A key that would be
+// ambiguous after a dot is quoted in brackets.
+func MemberPath(parent, key string) string {
+	switch {
+	case key == "" || strings.ContainsFunc(key, needsQuotes):
+		return KeyPath(parent, key)
+	case parent == "":
+		return key
+	default:
+		return parent + "." + key
+	}
+}
+
+// KeyPath returns the path of a map's entry as Go spells it: Limits["cpu"].
+// Spec paths use it for every map.
+func KeyPath[S ~string](parent string, key S) string {
+	return parent + "[" + strconv.Quote(string(key)) + "]"
+}
+
+func needsQuotes(r rune) bool {
+	plain := r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' || r == '-' || r == '_'
+	return !plain
+}
+
+// PathWithin reports whether path is ancestor or lies below it.
+func PathWithin(path, ancestor string) bool {
+	rest, ok := strings.CutPrefix(path, ancestor)
+	return ok && (ancestor == "" || rest == "" || rest[0] == '.' || rest[0] == '[')
+}
+
+// Position returns the line and column of the node's key or else its value,
+// or those of its nearest parsed parent, or zeros.
+func (n *Node) Position() (line, column int) {
+	for ; n != nil; n = n.Parent {
+		if n.KeySource != nil {
+			return n.KeySource.Line, n.KeySource.Column
+		}
+		if n.Source != nil {
+			return n.Source.Line, n.Source.Column
+		}
+	}
+	return 0, 0
+}
