@@ -1,6 +1,6 @@
 module github.com/karpkit/karpkit
 
-go 1.26.8
+go 1.26.6
 
 require (
 	github.com/aws/karpenter-provider-aws v1.14.1
