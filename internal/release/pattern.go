@@ -1,0 +1,112 @@
+package release
+
+import (
+	"strings"
+
+	"github.com/karpkit/karpkit/internal/lazy"
+)
+
+// Form says what a [Pattern] describes, so that a message can put it in words.
+type Form uint8
+
+// The forms.
+const (
+	FormLabelKey Form = iota + 1
+	FormLabelValue
+	FormQuantity
+	FormThreshold // a quantity or a percentage
+	FormVolumeSize
+	FormDuration
+	FormDurationOrNever
+	FormWindow          // a budget's duration
+	FormWindowOfOneUnit // the same, in hours or minutes but not both
+	FormSchedule
+	FormBudgetNodes
+	FormImageID
+	FormSubnetID
+	FormSecurityGroupID
+	FormReservationID
+	FormPlacementGroupID
+	FormAccountID
+	FormGroup // an API group
+)
+
+// Pattern is a regular expression from a CRD.
+type Pattern struct {
+	Form   Form
+	regexp lazy.Regexp
+}
+
+// Matches reports whether the pattern accepts text.
+func (p *Pattern) Matches(text string) bool {
+	return p.Form.surelyFits(text) || p.regexp.Get().MatchString(text)
+}
+
+// surelyFits recognises the usual spellings, so that valid objects seldom pay
+// for compiling or running a regular expression. It may miss, but never errs.
+func (f Form) surelyFits(s string) bool {
+	digits := 0
+	for digits < len(s) && s[digits] >= '0' && s[digits] <= '9' {
+		digits++
+	}
+	unit := s[digits:]
+	switch f {
+	case FormLabelKey:
+		domain, name, qualified := strings.Cut(s, "/")
+		return qualified && IsDomain(domain) && IsName(name) || !qualified && IsName(s)
+	case FormLabelValue:
+		return s == "" || IsName(s)
+	case FormQuantity:
+		return digits > 0 && (unit == "" || unit == "m" || unit == "Mi" || unit == "Gi" || unit == "Ti")
+	case FormThreshold:
+		return FormQuantity.surelyFits(s) || FormBudgetNodes.surelyFits(s)
+	case FormVolumeSize:
+		return digits > 0 && digits <= 4 && s[0] != '0' && (unit == "Gi" || unit == "G")
+	case FormDurationOrNever:
+		return s == "Never" || FormDuration.surelyFits(s)
+	case FormDuration:
+		return digits > 0 && (unit == "s" || unit == "m" || unit == "h")
+	case FormWindow, FormWindowOfOneUnit:
+		return digits > 0 && (unit == "m" || unit == "h")
+	case FormBudgetNodes:
+		return digits > 0 && (unit == "" || unit == "%" && digits <= 2)
+	case FormGroup:
+		return !strings.Contains(s, "/")
+	case FormSchedule:
+		return strings.Count(s, " ") == 4 && !strings.Contains(s, "  ") && !strings.Contains(s, "\n") &&
+			s[0] != ' ' && s[len(s)-1] != ' '
+	default:
+		return false
+	}
+}
+
+// IsName reports whether s, whatever its length, is spelt like a label's name:
+// letters, digits, '-', '_' and '.', with a letter or digit at each end.
+func IsName(s string) bool {
+	for i := range len(s) {
+		c := s[i]
+		inner := i > 0 && i < len(s)-1 && (c == '-' || c == '_' || c == '.')
+		if !inner && !lowerOrDigit(c) && (c < 'A' || c > 'Z') {
+			return false
+		}
+	}
+	return s != ""
+}
+
+// IsDomain reports whether s, whatever its length, is a lower-case DNS name.
+func IsDomain(s string) bool {
+	for i := range len(s) {
+		c := s[i]
+		switch {
+		case lowerOrDigit(c):
+		case i == 0 || i == len(s)-1:
+			return false
+		case c == '-':
+		case c != '.' || !lowerOrDigit(s[i-1]) || !lowerOrDigit(s[i+1]):
+			return false
+		}
+	}
+	return s != ""
+}
+
+func lowerOrDigit(c byte) bool { return c >= 'a' && c <= 'z' || c >= '0' && c <= '9' }
