@@ -1,0 +1,92 @@
+// Package ami holds what Karpenter knows of each AMI family.
+package ami
+
+import (
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/karpkit/karpkit/nodeclass"
+)
+
+// Latest is the image version that follows each new release.
+const Latest = "latest"
+
+// Families returns every family of any release.
+func Families() []nodeclass.Family {
+	return []nodeclass.Family{
+		nodeclass.AL2, nodeclass.AL2023, nodeclass.Bottlerocket, nodeclass.Ubuntu,
+		nodeclass.Windows2019, nodeclass.Windows2022, nodeclass.Windows2025, nodeclass.Custom,
+	}
+}
+
+// IsWindows reports whether the family is a Windows Server.
+func IsWindows(family nodeclass.Family) bool { return strings.HasPrefix(string(family), "Windows") }
+
+// Alias returns the family's name in a v1 alias.
+func Alias(family nodeclass.Family) string {
+	if !slices.Contains(Families(), family) {
+		return string(family) // a placeholder or a mistake, kept as written
+	}
+	return strings.ToLower(string(family))
+}
+
+// FromAlias is the inverse of [Alias].
+func FromAlias(alias string) nodeclass.Family {
+	for _, family := range Families() {
+		if strings.EqualFold(string(family), alias) {
+			return family
+		}
+	}
+	return nodeclass.Family(alias)
+}
+
+// IsPinned reports whether the class names one release of an image.
+func IsPinned(class *nodeclass.Spec) bool {
+	return class.ImageVersion != "" && class.ImageVersion != Latest
+}
+
+// PodDevice returns the device that holds pod storage unless a volume is
+// marked as root, or "" if the family has none.
+func PodDevice(family nodeclass.Family) string {
+	switch {
+	case family == nodeclass.AL2, family == nodeclass.AL2023:
+		return "/dev/xvda"
+	case family == nodeclass.Bottlerocket:
+		return "/dev/xvdb"
+	case family == nodeclass.Ubuntu, IsWindows(family):
+		return "/dev/sda1"
+	default:
+		return ""
+	}
+}
+
+// DefaultVolumes returns the volumes of a class that lists none.
+func DefaultVolumes(family nodeclass.Family) []nodeclass.Volume {
+	volume := func(device string, gib int64) nodeclass.Volume {
+		return nodeclass.NewVolume(device, *resource.NewQuantity(gib<<30, resource.BinarySI))
+	}
+	switch device := PodDevice(family); {
+	case device == "":
+		return nil
+	case family == nodeclass.Bottlerocket:
+		return []nodeclass.Volume{volume("/dev/xvda", 4), volume(device, 20)}
+	case IsWindows(family):
+		return []nodeclass.Volume{volume(device, 50)}
+	default:
+		return []nodeclass.Volume{volume(device, 20)}
+	}
+}
+
+// PodVolume returns the index of the volume that Karpenter counts as pod
+// storage, or -1. For the Custom family that is the last one.
+func PodVolume(family nodeclass.Family, volumes []nodeclass.Volume) int {
+	if i := slices.IndexFunc(volumes, func(v nodeclass.Volume) bool { return v.Root != nil && *v.Root }); i >= 0 {
+		return i
+	}
+	if family == nodeclass.Custom {
+		return len(volumes) - 1
+	}
+	return slices.IndexFunc(volumes, func(v nodeclass.Volume) bool { return v.Device == PodDevice(family) })
+}

@@ -1,0 +1,74 @@
+package nodeclass
+
+import "github.com/karpkit/karpkit/internal/clone"
+
+// Toggle is an EC2 setting that is on, off or, when empty, unset.
+type Toggle string
+
+// The states of a [Toggle].
+const (
+	Enabled  Toggle = "enabled"
+	Disabled Toggle = "disabled"
+)
+
+// Tokens says whether the instance metadata service demands IMDSv2.
+type Tokens string
+
+// The token policies.
+const (
+	TokensRequired Tokens = "required"
+	TokensOptional Tokens = "optional"
+)
+
+// MetadataOptions configures the instance metadata service.
+type MetadataOptions struct {
+	_ [0]func()
+
+	// Endpoint is enabled when unset.
+	Endpoint Toggle
+	// IPv6 is disabled when unset.
+	IPv6 Toggle
+	// HopLimit is 1 when unset, which keeps pods off the host network from the
+	// node's credentials.
+	HopLimit *int64
+	// Tokens are required when unset.
+	Tokens Tokens
+}
+
+func (o MetadataOptions) deepCopy() MetadataOptions {
+	o.HopLimit = clone.Pointer(o.HopLimit)
+	return o
+}
+
+// WithMetadata replaces all of the instance metadata options.
+func (s Spec) WithMetadata(options MetadataOptions) Spec {
+	return s.with(func(s *Spec) { s.Metadata = options })
+}
+
+// WithHopLimit sets the metadata hop limit. Unset it is 1; with 2, pods can
+// reach the instance metadata service.
+func (s Spec) WithHopLimit(hops int64) Spec {
+	return s.with(func(s *Spec) { s.Metadata.HopLimit = &hops })
+}
+
+// WithDetailedMonitoring turns one-minute CloudWatch metrics on or off (0.23 on).
+func (s Spec) WithDetailedMonitoring(on bool) Spec {
+	return s.with(func(s *Spec) { s.DetailedMonitoring = &on })
+}
+
+// WithContext sets EC2 Fleet's reserved context field.
+func (s Spec) WithContext(context string) Spec {
+	return s.with(func(s *Spec) { s.Context = &context })
+}
+
+// WithNestedVirtualization says whether nodes can run virtual machines (1.13 on).
+func (s Spec) WithNestedVirtualization(on bool) Spec {
+	toggle := Disabled
+	if on {
+		toggle = Enabled
+	}
+	return s.with(func(s *Spec) { s.NestedVirtualization = toggle })
+}
+
+// WithEnclaves turns Nitro Enclaves on or off (1.15 on).
+func (s Spec) WithEnclaves(on bool) Spec { return s.with(func(s *Spec) { s.Enclaves = &on }) }

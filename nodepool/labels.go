@@ -1,0 +1,43 @@
+package nodepool
+
+import "github.com/karpkit/karpkit/internal/clone"
+
+// WithNodeLabel sets one label on every node.
+func (s Spec) WithNodeLabel(key, value string) Spec {
+	return s.with(func(s *Spec) { clone.Set(&s.NodeLabels, key, value) })
+}
+
+// WithoutNodeLabel removes one label from nodes.
+func (s Spec) WithoutNodeLabel(key string) Spec {
+	return s.with(func(s *Spec) { clone.Unset(&s.NodeLabels, key) })
+}
+
+// WithNodeAnnotation sets one annotation on every node.
+func (s Spec) WithNodeAnnotation(key, value string) Spec {
+	return s.with(func(s *Spec) { clone.Set(&s.NodeAnnotations, key, value) })
+}
+
+// WithoutNodeAnnotation removes one annotation from nodes.
+func (s Spec) WithoutNodeAnnotation(key string) Spec {
+	return s.with(func(s *Spec) { clone.Unset(&s.NodeAnnotations, key) })
+}
+
+// WithObjectLabel sets one label on the object itself.
+func (s Spec) WithObjectLabel(key, value string) Spec {
+	return s.with(func(s *Spec) { clone.Set(&s.ObjectLabels, key, value) })
+}
+
+// WithoutObjectLabel removes one label from the object itself.
+func (s Spec) WithoutObjectLabel(key string) Spec {
+	return s.with(func(s *Spec) { clone.Unset(&s.ObjectLabels, key) })
+}
+
+// WithObjectAnnotation sets one annotation on the object itself.
+func (s Spec) WithObjectAnnotation(key, value string) Spec {
+	return s.with(func(s *Spec) { clone.Set(&s.ObjectAnnotations, key, value) })
+}
+
+// WithoutObjectAnnotation removes one annotation from the object itself.
+func (s Spec) WithoutObjectAnnotation(key string) Spec {
+	return s.with(func(s *Spec) { clone.Unset(&s.ObjectAnnotations, key) })
+}

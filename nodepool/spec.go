@@ -1,0 +1,147 @@
+// Package nodepool describes which nodes Karpenter may launch and when it may
+// remove them, whatever the release. A [Spec] renders as a Provisioner or a
+// NodePool.
+//
+// A Spec is plain data. Fill it yourself, or chain its With methods, each of
+// which returns a changed copy that shares no memory with the original. Map
+// setters set one key and list setters replace the list, but for
+// [Spec.WithRequirements]. Nothing is checked until the spec is rendered, and
+// then every problem is reported at once.
+//
+// A field that is unset means what it means at Karpenter 1.14.1, on every
+// release. Fields that only some releases have say so; on the others they are
+// an error.
+package nodepool
+
+import (
+	"maps"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/karpkit/karpkit/internal/clone"
+	"github.com/karpkit/karpkit/nodeclass"
+)
+
+// Spec is a version-neutral node pool.
+type Spec struct {
+	// Name is the object's name.
+	Name string
+	// ObjectLabels and ObjectAnnotations go on the object itself, not on nodes.
+	ObjectLabels, ObjectAnnotations map[string]string
+
+	// Class is the class that the pool's nodes use.
+	Class ClassRef
+	// Requirements limit what is launched. With none, any instance type,
+	// architecture and capacity type may be, and spot is preferred.
+	Requirements []Requirement
+	// NodeLabels and NodeAnnotations go on every node.
+	NodeLabels, NodeAnnotations map[string]string
+	// Taints go on every node. So do StartupTaints, which pods need not
+	// tolerate because something else removes them.
+	Taints, StartupTaints []Taint
+	// Kubelet replaces the class's kubelet settings whole.
+	Kubelet *nodeclass.Kubelet
+
+	// Limits cap the total of each resource, such as "cpu", "memory",
+	// "nvidia.com/gpu" or "nodes" (1.11 on; with Replicas 1.8 on).
+	Limits map[string]resource.Quantity
+	// Weight, from 1 to 100, ranks the pool above those with less or none.
+	Weight *int32
+	// Replicas keeps that many nodes whatever the demand (1.8 on).
+	Replicas *int64
+
+	// ConsolidationPolicy is WhenEmptyOrUnderutilized when unset.
+	ConsolidationPolicy ConsolidationPolicy
+	// ConsolidateAfter is how long a node must be quiet first: 0 when unset.
+	// Never turns consolidation off.
+	ConsolidateAfter *time.Duration
+	// ExpireAfter is a node's longest life: 720 hours when unset, or Never.
+	ExpireAfter *time.Duration
+	// TerminationGracePeriod bounds a drain (1.0 on). Unset or Never, a drain
+	// may wait for ever.
+	TerminationGracePeriod *time.Duration
+	// Budgets pace disruption (0.34 on); the smallest active one wins. Nil
+	// means 10% of nodes at a time, and an empty list means no limit.
+	Budgets []Budget
+}
+
+// ClassRef points at a class. With only Name set, that is an AWS class in the
+// target's own API. Karpenter hashes the reference as written, so the other
+// fields are kept as given.
+type ClassRef struct {
+	_ [0]func()
+
+	Name string
+	// Group and Kind name another provider's class, such as EKS Auto Mode's
+	// "eks.amazonaws.com" and "NodeClass".
+	Group, Kind string
+	// APIVersion is what releases before 1.0 take in place of Group.
+	APIVersion string
+}
+
+// New returns a pool with the name that uses the AWS class named className.
+func New(name, className string) Spec { return Spec{Name: name, Class: ClassRef{Name: className}} }
+
+// DeepCopy returns a copy that shares no memory with s.
+func (s Spec) DeepCopy() Spec {
+	s.ObjectLabels = maps.Clone(s.ObjectLabels)
+	s.ObjectAnnotations = maps.Clone(s.ObjectAnnotations)
+	s.Requirements = clone.Each(s.Requirements, Requirement.deepCopy)
+	s.NodeLabels = maps.Clone(s.NodeLabels)
+	s.NodeAnnotations = maps.Clone(s.NodeAnnotations)
+	s.Taints = clone.Each(s.Taints, Taint.deepCopy)
+	s.StartupTaints = clone.Each(s.StartupTaints, Taint.deepCopy)
+	if s.Kubelet != nil {
+		s.Kubelet = new(s.Kubelet.DeepCopy())
+	}
+	s.Limits = clone.Values(s.Limits, resource.Quantity.DeepCopy)
+	s.Weight = clone.Pointer(s.Weight)
+	s.Replicas = clone.Pointer(s.Replicas)
+	s.ConsolidateAfter = clone.Pointer(s.ConsolidateAfter)
+	s.ExpireAfter = clone.Pointer(s.ExpireAfter)
+	s.TerminationGracePeriod = clone.Pointer(s.TerminationGracePeriod)
+	s.Budgets = clone.Each(s.Budgets, Budget.deepCopy)
+	return s
+}
+
+// with applies change to a copy of s. The second copy detaches whatever the
+// change took from its caller.
+func (s Spec) with(change func(*Spec)) Spec {
+	s = s.DeepCopy()
+	change(&s)
+	return s.DeepCopy()
+}
+
+// WithName renames the pool, as when forking a base.
+func (s Spec) WithName(name string) Spec { return s.with(func(s *Spec) { s.Name = name }) }
+
+// WithClass points the pool at the AWS class of that name.
+func (s Spec) WithClass(name string) Spec { return s.WithClassRef(ClassRef{Name: name}) }
+
+// WithClassRef points the pool at a class of any kind.
+func (s Spec) WithClassRef(ref ClassRef) Spec { return s.with(func(s *Spec) { s.Class = ref }) }
+
+// WithKubelet gives the pool kubelet settings that replace its class's whole.
+// From 1.0 they live on classes, so the class must be in the same config and
+// the pool gets a copy of it named <class>-<pool>.
+func (s Spec) WithKubelet(kubelet nodeclass.Kubelet) Spec {
+	return s.with(func(s *Spec) { s.Kubelet = &kubelet })
+}
+
+// WithLimit caps the pool's total of one resource. Unset, there is no cap.
+func (s Spec) WithLimit(name string, amount resource.Quantity) Spec {
+	return s.with(func(s *Spec) { clone.Set(&s.Limits, name, amount) })
+}
+
+// WithoutLimit removes the cap on one resource.
+func (s Spec) WithoutLimit(name string) Spec {
+	return s.with(func(s *Spec) { clone.Unset(&s.Limits, name) })
+}
+
+// WithWeight ranks the pool, from 1 to 100. Unset, it ranks last.
+func (s Spec) WithWeight(weight int32) Spec { return s.with(func(s *Spec) { s.Weight = &weight }) }
+
+// WithReplicas makes the pool static, with that many nodes (1.8 on, behind the
+// StaticCapacity gate). It excludes a weight and every limit but "nodes".
+func (s Spec) WithReplicas(nodes int64) Spec { return s.with(func(s *Spec) { s.Replicas = &nodes }) }

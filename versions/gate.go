@@ -1,0 +1,56 @@
+package versions
+
+import "slices"
+
+// Gate is one of the controller's feature gates, by the name that it has in
+// the FEATURE_GATES setting.
+type Gate string
+
+// The gates that bear on pools and classes.
+const (
+	// GateDrift replaces nodes that no longer match their spec. It is off until
+	// 0.32, on from 0.33, and cannot be turned off from 1.0.
+	GateDrift Gate = "Drift"
+	// GateSpotToSpotConsolidation replaces spot nodes by cheaper ones (0.34 on; off).
+	GateSpotToSpotConsolidation Gate = "SpotToSpotConsolidation"
+	// GateNodeRepair replaces unhealthy nodes (1.1 on; off).
+	GateNodeRepair Gate = "NodeRepair"
+	// GateReservedCapacity uses capacity reservations (1.3 on; on from 1.6).
+	GateReservedCapacity Gate = "ReservedCapacity"
+	// GateStaticCapacity runs pools that have replicas (1.8 on; off).
+	GateStaticCapacity Gate = "StaticCapacity"
+	// GateNodeClassCEL allows expressions in kubelet settings (1.15 on; off).
+	GateNodeClassCEL Gate = "NodeClassCEL"
+)
+
+type gateSetting struct {
+	gate Gate
+	on   bool
+}
+
+// WithFeatureGate returns the target with a gate recorded as on or off.
+func (t Target) WithFeatureGate(gate Gate, on bool) Target {
+	t.gates = append(slices.Clip(t.gates), gateSetting{gate, on})
+	return t
+}
+
+// FeatureGate reports whether the gate is on: as last recorded with
+// [Target.WithFeatureGate], else by the release's default.
+func (t Target) FeatureGate(gate Gate) bool {
+	if gate == GateDrift && t.karpenter.AtLeast(1, 0, 0) {
+		return true
+	}
+	for _, setting := range slices.Backward(t.gates) {
+		if setting.gate == gate {
+			return setting.on
+		}
+	}
+	switch gate {
+	case GateDrift:
+		return t.karpenter.AtLeast(0, 33, 0)
+	case GateReservedCapacity:
+		return t.karpenter.AtLeast(1, 6, 0)
+	default:
+		return false
+	}
+}
