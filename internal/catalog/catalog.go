@@ -1,0 +1,142 @@
+// Package catalog holds the figures of EC2's instance types, as the labels that
+// Karpenter gives them. It is a snapshot: EC2 adds and retires types, and no
+// region has them all.
+package catalog
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/karpkit/karpkit/internal/lazy"
+)
+
+//go:generate go run ./gen $KARPKIT_TESTDATA/upstream/instance-types.tsv table_gen.go
+
+const nameKey = "node.kubernetes.io/instance-type"
+
+// column is a label and its values, in numeric order if they are all numbers.
+type column struct {
+	key     string
+	numeric bool
+	values  []string
+}
+
+// cells holds, for each column, the value's position from 1, or 0 if the type
+// lacks the label.
+type cells [columnCount]uint8
+
+type row struct {
+	name  string
+	cells cells
+}
+
+// Label indexes the instance types by their value of one label.
+type Label struct {
+	values  []string
+	present Set
+	// sets holds the types of each value. It is nil for the type's own name,
+	// where value i is type i.
+	sets []Set
+	// numbers is nil unless the label is numeric. Then below[i] holds the types
+	// whose value is less than numbers[i], and a last entry holds them all.
+	numbers []int
+	below   []Set
+}
+
+var labels = lazy.Value[map[string]*Label]{New: index}
+
+func index() map[string]*Label {
+	byKey := make(map[string]*Label, columnCount+1)
+	byKey[nameKey] = &Label{values: All().Names(), present: All()}
+	for c, column := range columns {
+		l := &Label{values: column.values, sets: make([]Set, len(column.values))}
+		for i := range rows {
+			if cell := rows[i].cells[c]; cell > 0 {
+				l.sets[cell-1].add(i)
+				l.present.add(i)
+			}
+		}
+		if column.numeric {
+			l.indexNumbers()
+		}
+		byKey[column.key] = l
+	}
+	return byKey
+}
+
+func (l *Label) indexNumbers() {
+	l.numbers, l.below = make([]int, len(l.values)), make([]Set, len(l.values)+1)
+	for i, value := range l.values {
+		l.numbers[i], _ = strconv.Atoi(value) // the generator saw that it is a number
+		l.below[i+1] = l.below[i].Or(l.sets[i])
+	}
+}
+
+// Lookup returns the label with that key, or nil if it is not a figure of an
+// instance type. The OS, zone and capacity type are not.
+func Lookup[K ~string](key K) *Label { return labels.Get()[string(key)] }
+
+// IsNumeric reports whether all of the label's values are whole numbers.
+func (l *Label) IsNumeric() bool { return l.numbers != nil }
+
+// Present returns the types that have the label.
+func (l *Label) Present() Set { return l.present }
+
+// Values returns the label's values in order. Callers must not change them.
+func (l *Label) Values() []string { return l.values }
+
+// Has reports whether any type has the value.
+func (l *Label) Has(value string) bool {
+	_, found := l.find(value)
+	return found
+}
+
+func (l *Label) find(value string) (int, bool) {
+	if !l.IsNumeric() {
+		return slices.BinarySearch(l.values, value)
+	}
+	i := slices.Index(l.values, value) // as text: Karpenter does not take "04" for 4
+	return i, i >= 0
+}
+
+// In returns the types that have one of the values.
+func (l *Label) In(values ...string) Set {
+	var s Set
+	for _, value := range values {
+		switch i, found := l.find(value); {
+		case !found:
+		case l.sets == nil:
+			s.add(i)
+		default:
+			s = s.Or(l.sets[i])
+		}
+	}
+	return s
+}
+
+// Between returns the types whose value is a number from low to high.
+func (l *Label) Between(low, high int) Set {
+	if !l.IsNumeric() {
+		return Set{}
+	}
+	from, _ := slices.BinarySearch(l.numbers, low)
+	to, found := slices.BinarySearch(l.numbers, high)
+	if found {
+		to++
+	}
+	return l.below[to].Without(l.below[from])
+}
+
+// ValuesOf returns, in order, the values that the types have.
+func (l *Label) ValuesOf(types Set) []string {
+	if l.sets == nil {
+		return types.Names()
+	}
+	var values []string
+	for i := range l.sets {
+		if !l.sets[i].And(types).IsEmpty() {
+			values = append(values, l.values[i])
+		}
+	}
+	return values
+}

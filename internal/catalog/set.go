@@ -1,0 +1,65 @@
+package catalog
+
+import "math/bits"
+
+// Set is a set of the catalog's instance types. The zero value is empty.
+type Set [(typeCount + 63) / 64]uint64
+
+// All returns every instance type.
+func All() Set {
+	var s Set
+	for i := range s {
+		s[i] = ^uint64(0)
+	}
+	s[len(s)-1] >>= len(s)*64 - typeCount
+	return s
+}
+
+func (s *Set) add(index int) { s[index/64] |= 1 << (index % 64) }
+
+// And returns the types that are in both sets.
+func (s Set) And(other Set) Set {
+	for i := range s {
+		s[i] &= other[i]
+	}
+	return s
+}
+
+// Or returns the types that are in either set.
+func (s Set) Or(other Set) Set {
+	for i := range s {
+		s[i] |= other[i]
+	}
+	return s
+}
+
+// Without returns the types that are not in other.
+func (s Set) Without(other Set) Set {
+	for i := range s {
+		s[i] &^= other[i]
+	}
+	return s
+}
+
+// IsEmpty reports whether the set has no type.
+func (s Set) IsEmpty() bool { return s == Set{} }
+
+// Len returns the number of types.
+func (s Set) Len() int {
+	n := 0
+	for _, word := range s {
+		n += bits.OnesCount64(word)
+	}
+	return n
+}
+
+// Names returns the types' names, sorted.
+func (s Set) Names() []string {
+	var names []string
+	for i, word := range s {
+		for ; word != 0; word &= word - 1 {
+			names = append(names, rows[i*64+bits.TrailingZeros64(word)].name)
+		}
+	}
+	return names
+}
