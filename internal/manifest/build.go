@@ -1,0 +1,251 @@
+package manifest
+
+import (
+	"fmt"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/karpkit/karpkit"
+	"github.com/karpkit/karpkit/internal/text"
+	"github.com/karpkit/karpkit/internal/tree"
+)
+
+// builder makes the tree of one parsed document.
+type builder struct {
+	nodes []tree.Node // slabs, sized to fit unless there are aliases
+	links []*tree.Node
+
+	depth       int
+	alias       *yaml.Node // the outermost alias being expanded
+	aliasBudget *int
+
+	problems    []problem
+	fatal       *problem   // a limit was passed
+	misindented *problem   // a key starts with what only looks like indentation
+	bareAction  *yaml.Node // {{ x }}, which YAML reads as a map whose key is a map
+}
+
+const slabSize = 256
+
+func newBuilder(size int, aliasBudget *int) *builder {
+	return &builder{nodes: make([]tree.Node, size), links: make([]*tree.Node, size), aliasBudget: aliasBudget}
+}
+
+func (b *builder) build(source *yaml.Node) *tree.Node {
+	if len(b.nodes) == 0 {
+		b.nodes = make([]tree.Node, slabSize)
+	}
+	n := &b.nodes[0]
+	b.nodes, n.Source = b.nodes[1:], source
+	outer := b.alias
+	if b.enter(source) {
+		b.fill(n, source)
+	}
+	b.leave(outer)
+	return n
+}
+
+func (b *builder) fill(n *tree.Node, source *yaml.Node) {
+	switch source.Kind {
+	case yaml.MappingNode:
+		n.Kind, n.Children = tree.Map, b.room(len(source.Content)/2)
+		b.addMembers(&members{parent: n}, source)
+	case yaml.SequenceNode:
+		n.Kind, n.Children = tree.List, b.room(len(source.Content))
+		for i := 0; i < len(source.Content) && b.fatal == nil; i++ {
+			n.Add("", b.build(source.Content[i]))
+		}
+	default:
+		var err error
+		if n.Kind, n.Text, err = valueOf(source); err != nil {
+			b.unreadable(source, n, err, "put it in quotes, with no tag, if it is text")
+		}
+		n.Placeholder = n.Kind == tree.String && tree.HasPlaceholder(n.Text)
+	}
+}
+
+// room returns an empty slice that holds exactly size children.
+func (b *builder) room(size int) []*tree.Node {
+	if len(b.links) < size {
+		b.links = make([]*tree.Node, max(size, slabSize))
+	}
+	children := b.links[:0:size]
+	b.links = b.links[size:]
+	return children
+}
+
+// enter reports whether the limits allow reading source. Call leave either way.
+func (b *builder) enter(source *yaml.Node) bool {
+	b.depth++
+	if b.alias == nil && source.Alias != nil {
+		b.alias = source
+	}
+	if b.alias != nil {
+		*b.aliasBudget -= 1 + len(source.Value)/64
+	}
+	switch {
+	case b.fatal != nil:
+	case b.depth > MaxDepth && source.Kind != yaml.ScalarNode:
+		b.fatal = new(tooDeep(positionOf(source)))
+	case b.alias != nil && *b.aliasBudget < 0:
+		b.fatal = &problem{
+			position: positionOf(b.alias), code: karpkit.CodeInputLimit,
+			message: fmt.Sprintf("the file's aliases expand to more than %d values", MaxAliasValues),
+			fix:     "use fewer aliases, or split the file",
+		}
+	}
+	return b.fatal == nil
+}
+
+func (b *builder) leave(outerAlias *yaml.Node) { b.depth, b.alias = b.depth-1, outerAlias }
+
+func (b *builder) addMembers(m *members, source *yaml.Node) {
+	var written map[string]*yaml.Node // needed only once merged keys mix with the map's own
+	if m.merged || hasMergeKey(source) {
+		m.merged, written = true, map[string]*yaml.Node{}
+	}
+	for i := 0; i+1 < len(source.Content) && b.fatal == nil; i += 2 {
+		keySource, valueSource := source.Content[i], source.Content[i+1]
+		if isMergeKey(keySource) {
+			b.merge(m, valueSource)
+			continue
+		}
+		key, ok := b.key(m.parent, source, keySource)
+		if !ok {
+			continue
+		}
+		member := b.build(valueSource)
+		member.Key, member.KeySource, member.Parent = key, keySource, m.parent
+		first := m.set(member)
+		if written != nil {
+			first, written[key] = written[key], keySource
+		}
+		if first != nil {
+			b.duplicate(member, first)
+		}
+	}
+}
+
+func (b *builder) key(parent *tree.Node, mapping, source *yaml.Node) (key string, ok bool) {
+	outer := b.alias
+	defer b.leave(outer)
+	if !b.enter(source) {
+		return "", false
+	}
+	key, err := keyOf(source)
+	if err != nil {
+		adjacent := source.Line == mapping.Line && source.Column == mapping.Column+1
+		if source.Kind == yaml.MappingNode && adjacent && b.bareAction == nil {
+			b.bareAction = mapping
+		}
+		b.unreadable(source, parent, err, "write the key as text in quotes")
+		return "", false
+	}
+	if r := firstRune(key); r >= 0xA0 && b.misindented == nil && source.Style&quotedStyles == 0 && isFalseSpace(r) {
+		p, _ := explainCharacter(r, positionOf(source))
+		b.misindented = &p
+	}
+	return key, true
+}
+
+// merge applies a << key as kubectl does: in its place, so that it overrides
+// the keys above it, with the first of several maps winning.
+func (b *builder) merge(m *members, value *yaml.Node) {
+	sources := []*yaml.Node{value}
+	if value.Kind == yaml.SequenceNode && value.Alias == nil {
+		sources = value.Content
+	}
+	for _, source := range slices.Backward(sources) {
+		outer := b.alias
+		switch {
+		case !b.enter(source):
+		case source.Kind == yaml.MappingNode:
+			b.addMembers(m, source)
+		case b.reporting(outer):
+			p := syntaxError(positionOf(source), "the value of << is not a map or a list of maps", "merge an alias of a map, as in <<: *defaults")
+			p.node = m.parent
+			b.problems = append(b.problems, p)
+		}
+		b.leave(outer)
+	}
+}
+
+func isMergeKey(n *yaml.Node) bool {
+	return n.Value == "<<" && n.Alias == nil && (n.Tag == "!!merge" || n.Tag == "!")
+}
+
+func hasMergeKey(mapping *yaml.Node) bool {
+	for i := 0; i < len(mapping.Content); i += 2 {
+		if isMergeKey(mapping.Content[i]) {
+			return true
+		}
+	}
+	return false
+}
+
+// reporting reports whether to record a problem. One that is reached through
+// an alias has been recorded at its anchor.
+func (b *builder) reporting(alias *yaml.Node) bool {
+	return alias == nil && len(b.problems) <= MaxFindings
+}
+
+func (b *builder) duplicate(member *tree.Node, first *yaml.Node) {
+	if !b.reporting(b.alias) {
+		return
+	}
+	b.problems = append(b.problems, problem{
+		position: positionOf(member.KeySource), code: karpkit.CodeDuplicateKey, node: member,
+		message: fmt.Sprintf("the key %s is already set on line %d, and that value is lost", text.Quote(member.Key), first.Line),
+		fix:     duplicateFix(member),
+	})
+}
+
+func duplicateFix(member *tree.Node) string {
+	if member.Key == "apiVersion" || member.Key == "kind" {
+		return "put a line with --- between objects, or remove one of the keys"
+	}
+	return "remove one of them or merge their values; in a list, check for a missing dash"
+}
+
+func (b *builder) unreadable(source *yaml.Node, n *tree.Node, err error, fix string) {
+	if b.reporting(b.alias) {
+		p := syntaxError(positionOf(source), err.Error()+", which kubectl refuses", fix)
+		p.node, p.kubernetesOnly = n, true
+		b.problems = append(b.problems, p)
+	}
+}
+
+// members fills a map, with an index once searching it would be slow.
+type members struct {
+	parent *tree.Node
+	index  map[string]int
+	merged bool
+}
+
+// set adds or replaces a member, and returns the key of the one it replaced.
+func (m *members) set(member *tree.Node) *yaml.Node {
+	const mostToSearch = 16
+	children := m.parent.Children
+	if m.index == nil && len(children) > mostToSearch {
+		m.index = make(map[string]int, cap(children))
+		for i, child := range children {
+			m.index[child.Key] = i
+		}
+	}
+	i, found := m.index[member.Key]
+	if m.index == nil {
+		i = slices.IndexFunc(children, func(child *tree.Node) bool { return child.Key == member.Key })
+		found = i >= 0
+	}
+	if found {
+		replaced := children[i]
+		children[i] = member
+		return replaced.KeySource
+	}
+	if m.index != nil {
+		m.index[member.Key] = len(children)
+	}
+	m.parent.Children = append(children, member)
+	return nil
+}

@@ -1,0 +1,224 @@
+package manifest
+
+import (
+	"bytes"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/karpkit/karpkit/internal/tree"
+)
+
+const (
+	defaultIndent = 2
+	// flowWidth is the longest line on which a new list is written in brackets.
+	flowWidth = 80
+	// longestKey is within the 1024 characters that a key without "? " may have.
+	longestKey = 1000
+)
+
+// emitter writes YAML. The library's emitter will not do: it quotes user data
+// that has a trailing space or an emoji, and it drops and misplaces comments.
+type emitter struct {
+	out bytes.Buffer
+	// layout and notes are nil unless a document is being rewritten.
+	layout *layout
+	notes  *notes
+
+	dashes []int // the columns of list dashes that the next line of content starts with
+	// openEnded is set after a block scalar that would take a blank line as its own.
+	openEnded bool
+}
+
+func (e *emitter) document(root *tree.Node) {
+	c := e.notes.take(root)
+	if root.Kind != tree.Map && root.Kind != tree.List || len(root.Children) == 0 || e.isFlowRoot(root) {
+		e.comments(c.head, 0)
+		spelling, _ := e.inline(root, true)
+		e.out.WriteString(spelling)
+		e.endLine(c.line)
+	} else {
+		e.comments(c.all(), 0)
+		e.children(root, 0)
+	}
+	e.comments(c.foot, 0)
+}
+
+func (e *emitter) isFlowRoot(root *tree.Node) bool {
+	if e.layout == nil || !hasStyle(root, yaml.FlowStyle) || spansLines(root.Source) {
+		return false
+	}
+	_, ok := e.inline(root, true)
+	return ok
+}
+
+func (e *emitter) children(n *tree.Node, indent int) {
+	for i, child := range n.Children {
+		c := e.notes.take(child)
+		if i > 0 && e.layout.blankBefore(child) {
+			e.blankLine()
+		}
+		if n.Kind == tree.Map {
+			e.member(child, c, indent)
+		} else {
+			e.item(child, c, indent)
+		}
+		e.comments(c.foot, indent)
+	}
+}
+
+func (e *emitter) member(n *tree.Node, c comments, indent int) {
+	e.comments(c.head, indent)
+	e.startLine(indent)
+	key := e.key(n, false)
+	if len(key) > longestKey {
+		e.out.WriteString("? " + key + "\n")
+		e.startLine(indent)
+	} else {
+		e.out.WriteString(key)
+	}
+	e.out.WriteByte(':')
+	if spelling, ok := e.oneLine(n, indent+len(key)+2); ok || e.isLeaf(n) {
+		e.leaf(n, spelling, ok, c.line, indent)
+		return
+	}
+	e.endLine(c.line)
+	e.children(n, indent+e.layout.indentOf(n))
+}
+
+func (e *emitter) item(n *tree.Node, c comments, indent int) {
+	if spelling, ok := e.oneLine(n, indent+2); ok || e.isLeaf(n) {
+		e.comments(c.head, indent)
+		e.startLine(indent)
+		e.out.WriteByte('-')
+		e.leaf(n, spelling, ok, c.line, indent)
+		return
+	}
+	e.comments(c.all(), indent)
+	e.dashes = append(e.dashes, indent)
+	e.children(n, indent+2)
+}
+
+// isLeaf reports whether a value that takes several lines starts on its key's.
+func (e *emitter) isLeaf(n *tree.Node) bool {
+	if n.Kind != tree.List || e.layout == nil || !hasStyle(n, yaml.FlowStyle) {
+		return n.Kind == tree.String
+	}
+	return !slices.ContainsFunc(n.Children, func(item *tree.Node) bool {
+		_, ok := e.inline(item, true)
+		return !ok
+	})
+}
+
+// leaf writes what follows a key's colon or an item's dash.
+func (e *emitter) leaf(n *tree.Node, spelling string, oneLine bool, comment string, indent int) {
+	switch {
+	case oneLine && spelling == "":
+		e.endLine(comment)
+	case oneLine:
+		e.out.WriteByte(' ')
+		e.out.WriteString(spelling)
+		e.endLine(comment)
+	case n.Kind == tree.String:
+		e.block(n, comment, indent)
+	default:
+		e.tallList(n, comment, indent)
+	}
+}
+
+// tallList writes a list in brackets with an item on each line.
+func (e *emitter) tallList(n *tree.Node, comment string, indent int) {
+	e.out.WriteString(" [\n")
+	for _, item := range n.Children {
+		c := e.notes.take(item)
+		spelling, _ := e.inline(item, true)
+		e.comments(c.head, indent+defaultIndent)
+		e.startLine(indent + defaultIndent)
+		e.out.WriteString(spelling + ",")
+		e.endLine(c.line)
+		e.comments(c.foot, indent+defaultIndent)
+	}
+	e.startLine(indent)
+	e.out.WriteByte(']')
+	e.endLine(comment)
+}
+
+// block writes a string as a block scalar.
+func (e *emitter) block(n *tree.Node, comment string, indent int) {
+	header, step := " |", e.layout.blockIndent()
+	body := strings.TrimRight(n.Text, "\n")
+	newlines := len(n.Text) - len(body)
+	if folded, ok := e.layout.spelling(n, yaml.FoldedStyle); ok {
+		header, body = " >", folded
+	}
+	// The parser takes the indentation from the first line unless it is told.
+	if first := strings.TrimLeft(body, "\n"); first == "" || first[0] == ' ' || first[0] == '\t' {
+		header += strconv.Itoa(step)
+	}
+	keep := newlines > 1 || body == ""
+	if keep {
+		header += "+"
+	} else if newlines == 0 {
+		header += "-"
+	}
+	e.out.WriteString(header)
+	e.endLine(comment)
+	for l := range strings.Lines(body + strings.Repeat("\n", max(newlines, 1))) {
+		if l != "\n" {
+			e.startLine(indent + step)
+		}
+		e.out.WriteString(l)
+	}
+	e.openEnded = keep
+}
+
+// startLine indents a line of content, with any dashes that are due.
+func (e *emitter) startLine(indent int) {
+	start := e.out.Len()
+	e.pad(indent)
+	for _, column := range e.dashes {
+		e.out.Bytes()[start+column] = '-'
+	}
+	e.dashes = e.dashes[:0]
+}
+
+func (e *emitter) pad(indent int) {
+	for range indent {
+		e.out.WriteByte(' ')
+	}
+	e.openEnded = false
+}
+
+func (e *emitter) endLine(comment string) {
+	if comment != "" {
+		e.out.WriteString(e.layout.gapBefore(comment))
+		e.out.WriteString(comment)
+	}
+	e.out.WriteByte('\n')
+}
+
+func (e *emitter) blankLine() {
+	if !e.openEnded && e.out.Len() > 0 && !bytes.HasSuffix(e.out.Bytes(), []byte("\n\n")) {
+		e.out.WriteByte('\n')
+	}
+}
+
+// comments writes whole lines of comment, above any dashes that are due.
+func (e *emitter) comments(text string, indent int) {
+	if text == "" {
+		return
+	}
+	if len(e.dashes) > 0 {
+		indent = e.dashes[0]
+	}
+	for l := range strings.SplitSeq(text, "\n") {
+		if l = strings.TrimLeft(l, " \t"); l == "" {
+			e.blankLine()
+			continue
+		}
+		e.pad(indent)
+		e.out.WriteString(l + "\n")
+	}
+}

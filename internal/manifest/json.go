@@ -1,0 +1,176 @@
+package manifest
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/karpkit/karpkit/internal/lazy"
+)
+
+// jsonValue is a top-level JSON value.
+type jsonValue struct {
+	span
+	source
+}
+
+func startsLikeJSON(body []byte) bool {
+	body = bytes.TrimLeft(body, " \t")
+	return len(body) > 0 && (body[0] == '{' || body[0] == '[')
+}
+
+var jsonKey = lazy.Regexp{Pattern: `\A[ \t]*(\[\s*)?\{\s*"`}
+
+// hasJSONKey reports whether text that is not valid was meant as JSON.
+func hasJSONKey(body []byte) bool { return jsonKey.Get().Match(body) }
+
+// scanJSON reads the values in a span. After an error it goes on at the next
+// line that starts with a brace.
+func scanJSON(text []byte, s span) (values []jsonValue, problems []problem) {
+	body := text[s.start:s.end]
+	p := jsonParser{cursor: newCursor(body, s.line)}
+	for at := 0; len(problems) <= MaxFindings; {
+		if at = skipJSONSpace(body, at); at == len(body) {
+			break
+		}
+		var raw json.RawMessage
+		if err := json.NewDecoder(bytes.NewReader(body[at:])).Decode(&raw); err != nil {
+			offset := at + jsonErrorOffset(body[at:], err)
+			problems = append(problems, explainJSON(body, offset, p.toOffset(offset), err))
+			at = nextJSONLine(body, max(offset, at+1))
+			continue
+		}
+		if body[at] != '{' && body[at] != '[' {
+			problems = append(problems, syntaxError(p.toOffset(at), "text follows the end of the JSON value", "remove it, or the closing bracket that comes too early"))
+			at = nextJSONLine(body, at+1)
+			continue
+		}
+		p.next, p.size = at, 0
+		root := p.value()
+		where := span{start: s.start + at, end: s.start + p.next, line: root.Line}
+		values, at = append(values, jsonValue{where, source{root, p.size}}), p.next
+	}
+	return values, problems
+}
+
+// skipJSONSpace also skips the byte order marks of concatenated files.
+func skipJSONSpace(body []byte, at int) int {
+	return len(body) - len(bytes.TrimLeft(body[at:], " \t\r\n"+bom))
+}
+
+func nextJSONLine(body []byte, at int) int {
+	for ; at < len(body); at++ {
+		if body[at] == '{' && (body[at-1] == '\n' || body[at-1] == '\r') {
+			break
+		}
+	}
+	return at
+}
+
+func jsonErrorOffset(rest []byte, err error) int {
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return max(int(syntax.Offset)-1, 0)
+	}
+	return len(bytes.TrimRight(rest, " \t\r\n")) - 1
+}
+
+func explainJSON(body []byte, offset int, at position, err error) problem {
+	switch message := err.Error(); {
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return syntaxError(at, "the JSON ends before all its brackets are closed", "add the missing } or ], or check that the file was not cut short")
+	case strings.Contains(message, "exceeded max depth"):
+		return tooDeep(at)
+	default:
+		if p, ok := explainCharacter(firstRune(body[offset:]), at); ok {
+			return p
+		}
+		fix := "check the commas, quotes and brackets just before this point"
+		if body[offset] == '/' || body[offset] == '#' {
+			fix = "remove the comment, since JSON has none"
+		}
+		return syntaxError(at, "the text is not valid JSON: "+message, fix)
+	}
+}
+
+// jsonParser gives positions to JSON that is known to be valid, which neither
+// the standard decoder nor, for tabs and some escapes, the YAML parser can.
+type jsonParser struct {
+	*cursor
+	next, size int
+	slab       []yaml.Node
+}
+
+func (p *jsonParser) value() *yaml.Node {
+	if len(p.slab) == 0 {
+		p.slab = make([]yaml.Node, min(len(p.text)/8+1, 64))
+	}
+	n := &p.slab[0]
+	p.slab = p.slab[1:]
+	at := p.toOffset(p.next)
+	n.Kind, n.Style, n.Line, n.Column = yaml.ScalarNode, styleJSON, at.line, at.column
+	p.size++
+	switch p.text[p.next] {
+	case '{':
+		n.Kind = yaml.MappingNode
+		p.content(n)
+		p.size -= len(n.Content) / 2
+	case '[':
+		n.Kind = yaml.SequenceNode
+		p.content(n)
+	case '"':
+		n.Style |= yaml.DoubleQuotedStyle
+		n.Value = p.quoted()
+	default:
+		length := bytes.IndexAny(p.text[p.next:], ",]} \t\r\n")
+		n.Value = string(p.text[p.next : p.next+length])
+		p.next += length
+	}
+	return n
+}
+
+func (p *jsonParser) content(n *yaml.Node) {
+	for p.next++; ; {
+		switch c := p.text[p.next]; {
+		case c == '}' || c == ']':
+			p.next++
+			return
+		case c == ',' || c == ':' || isSpace(c):
+			p.next++
+		default:
+			n.Content = append(n.Content, p.value())
+		}
+	}
+}
+
+func (p *jsonParser) quoted() string {
+	start := p.next
+	p.next = endOfQuoted(p.text, start)
+	quoted := p.text[start:p.next]
+	if bytes.IndexByte(quoted, '\\') < 0 {
+		return string(quoted[1 : len(quoted)-1])
+	}
+	var s string
+	_ = json.Unmarshal(quoted, &s) // it has been validated
+	return s
+}
+
+// endOfQuoted returns the offset after the JSON or YAML string whose opening
+// quote is at start.
+func endOfQuoted(text []byte, start int) int {
+	quote := text[start]
+	for i := start + 1; i < len(text); i++ {
+		switch {
+		case quote == '"' && text[i] == '\\':
+			i++
+		case quote == '\'' && text[i] == '\'' && i+1 < len(text) && text[i+1] == '\'':
+			i++
+		case text[i] == quote:
+			return i + 1
+		}
+	}
+	return len(text)
+}

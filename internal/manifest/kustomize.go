@@ -1,0 +1,238 @@
+package manifest
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/karpkit/karpkit/internal/tree"
+)
+
+// PatchSet is what the kustomizations among some files say about them. The
+// zero value has none.
+type PatchSet struct {
+	Kustomizations []*Kustomization
+
+	patches map[*File]bool
+}
+
+// Kustomization is a kustomization file or a Component.
+type Kustomization struct {
+	Object *Object
+	// Dir is its folder, cleaned and with slashes.
+	Dir string
+	// Resources holds what it lists under resources, bases and components.
+	Resources []Reference
+	// Patches holds what it lists under patches, patchesStrategicMerge and
+	// patchesJson6902, in the order written.
+	Patches []Patch
+}
+
+// Reference is a path in a kustomization.
+type Reference struct {
+	Node *tree.Node
+	// Path is resolved against the kustomization's folder, unless it is a URL.
+	Path string
+	// File is the file that it names, or the kustomization file of the folder
+	// that it names. It is nil if that is not among the files.
+	File *File
+}
+
+// Patch is one patch entry.
+type Patch struct {
+	// Entry is the item in the kustomization.
+	Entry  *tree.Node
+	Target Target
+	// Path is the file that it lists, resolved. It is empty for an inline patch.
+	Path string
+	// Body is the listed file, or nil if that is not among the files. For an
+	// inline patch it is the parsed text, with the kustomization's name and
+	// positions in it.
+	Body *File
+	// JSON6902 is set if the body is a list of operations. Otherwise the body's
+	// objects are strategic merge patches.
+	JSON6902   bool
+	Operations []Operation
+}
+
+// Target selects what a patch applies to. Whatever is not written is nil.
+type Target struct {
+	Node                       *tree.Node
+	Group, Version, Kind, Name *tree.Node
+}
+
+// Operation is one step of a JSON 6902 patch. Whatever is not written is nil.
+type Operation struct {
+	Node                  *tree.Node
+	Op, Path, From, Value *tree.Node
+}
+
+// IsPatch reports whether a kustomization lists the file as a patch.
+func (p PatchSet) IsPatch(f *File) bool { return p.patches[f] }
+
+// Patches reads the kustomizations among files. It resolves their paths
+// against the files' names, and does no I/O.
+func Patches(files []*File) PatchSet {
+	var set PatchSet
+	for _, f := range files {
+		for _, d := range f.Documents {
+			if len(d.Objects) == 1 && isKustomization(d.Objects[0]) {
+				set.Kustomizations = append(set.Kustomizations, &Kustomization{Object: d.Objects[0], Dir: path.Dir(slashName(f))})
+			}
+		}
+	}
+	if len(set.Kustomizations) == 0 {
+		return set
+	}
+	named := make(map[string]*File, len(files))
+	for _, k := range set.Kustomizations {
+		if f := k.Object.Document.File; hasKustomizationName(f) {
+			named[k.Dir] = f
+		}
+	}
+	for _, f := range files {
+		named[slashName(f)] = f
+	}
+	set.patches = map[*File]bool{}
+	for _, k := range set.Kustomizations {
+		(&kustomizationReader{Kustomization: k, named: named}).read()
+		for _, patch := range k.Patches {
+			if patch.Path != "" && patch.Body != nil {
+				set.patches[patch.Body] = true
+			}
+		}
+	}
+	return set
+}
+
+func slashName(f *File) string { return path.Clean(filepath.ToSlash(f.Name)) }
+
+func hasKustomizationName(f *File) bool {
+	name := path.Base(slashName(f))
+	return name == "kustomization.yaml" || name == "kustomization.yml" || name == "Kustomization"
+}
+
+func isKustomization(o *Object) bool {
+	if o.Kind != "" && o.Kind != "Kustomization" && o.Kind != "Component" {
+		return false
+	}
+	return strings.HasPrefix(o.APIVersion, "kustomize.config.k8s.io/") || hasKustomizationName(o.Document.File)
+}
+
+type kustomizationReader struct {
+	*Kustomization
+	named map[string]*File
+	// text is the kustomization's, and starts holds the offset of each line.
+	text   []byte
+	starts []int
+}
+
+func (k *kustomizationReader) read() {
+	for _, field := range k.Object.Root.Members() {
+		for _, entry := range field.Items() {
+			switch field.Key {
+			case "resources", "bases", "components":
+				if entry.Is(tree.String) {
+					k.Resources = append(k.Resources, k.reference(entry))
+				}
+			case "patches", "patchesStrategicMerge", "patchesJson6902":
+				k.Patches = append(k.Patches, k.patch(entry, field.Key == "patchesJson6902"))
+			}
+		}
+	}
+}
+
+func (k *kustomizationReader) reference(n *tree.Node) Reference {
+	name := n.Text
+	if strings.Contains(name, "://") || strings.HasPrefix(name, "git@") {
+		return Reference{Node: n, Path: name}
+	}
+	if name = path.Clean(filepath.ToSlash(name)); !path.IsAbs(name) {
+		name = path.Join(k.Dir, name)
+	}
+	return Reference{Node: n, Path: name, File: k.named[name]}
+}
+
+func (k *kustomizationReader) patch(entry *tree.Node, json6902 bool) Patch {
+	target := entry.Get("target")
+	p := Patch{
+		Entry: entry, JSON6902: json6902,
+		Target: Target{target, target.Get("group"), target.Get("version"), target.Get("kind"), target.Get("name")},
+	}
+	listed, inline := entry.Get("path"), entry.Get("patch")
+	// An entry that is a string is either a path or the patch itself.
+	if s := entry.Str(); strings.Contains(s, "\n") || strings.Contains(s, ": ") || strings.HasPrefix(s, "{") {
+		inline = entry
+	} else if s != "" {
+		listed = entry
+	}
+	if inline.Str() != "" {
+		p.Body = k.readInline(inline)
+	} else if listed.Str() != "" {
+		reference := k.reference(listed)
+		p.Path, p.Body = reference.Path, reference.File
+	}
+	if p.Body != nil {
+		p.findOperations()
+	}
+	return p
+}
+
+func (p *Patch) findOperations() {
+	for _, d := range p.Body.Documents {
+		steps := d.Root.Items()
+		if !slices.ContainsFunc(steps, func(step *tree.Node) bool { return step.Get("op") != nil }) {
+			continue
+		}
+		p.JSON6902 = true
+		for _, step := range steps {
+			p.Operations = append(p.Operations, Operation{step, step.Get("op"), step.Get("path"), step.Get("from"), step.Get("value")})
+		}
+	}
+}
+
+// readInline parses a patch and moves its positions into the kustomization.
+// Only a literal block keeps its lines; in any other string all is at its start.
+func (k *kustomizationReader) readInline(n *tree.Node) *File {
+	body := Read(k.Object.Document.File.Name, []byte(n.Text))
+	source := n.Source
+	if source.Alias != nil {
+		source = source.Alias
+	}
+	move := func(int, int) (line, column int) { return source.Line, source.Column }
+	if source.Style&yaml.LiteralStyle != 0 {
+		indent := blockIndentation(k.textAfter(source.Line), n.Text)
+		move = func(line, column int) (int, int) { return source.Line + line, indent + column }
+	}
+	for i := range body.Findings {
+		finding := &body.Findings[i]
+		finding.Line, finding.Column = move(finding.Line, finding.Column)
+	}
+	sources := map[*yaml.Node]bool{}
+	for _, d := range body.Documents {
+		markSources(sources, []*tree.Node{d.Root})
+		d.flawed = true // its positions no longer match its text
+	}
+	for s := range sources {
+		s.Line, s.Column = move(s.Line, s.Column)
+	}
+	return body
+}
+
+// textAfter returns the kustomization's text below a line of its file.
+func (k *kustomizationReader) textAfter(number int) []byte {
+	d := k.Object.Document
+	if k.text == nil {
+		k.text = withLineFeeds(d.File.text[d.start:d.end])
+		for l := range lines(k.text) {
+			k.starts = append(k.starts, l.start)
+		}
+	}
+	if i := number - d.line + 1; i < len(k.starts) {
+		return k.text[k.starts[i]:]
+	}
+	return nil
+}

@@ -1,0 +1,123 @@
+package manifest
+
+import (
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/karpkit/karpkit/internal/tree"
+)
+
+// comments are those above a value, at the end of its first line and below it.
+type comments struct{ head, line, foot string }
+
+// all returns the comments that come first, for a value with no line of its own.
+func (c comments) all() string { return joinComments(c.head, c.line) }
+
+// notes hands out the comments of source nodes, once in each written object.
+// A nil one has no comments.
+type notes struct {
+	taken map[*yaml.Node]bool
+	// orphans holds the comments of nodes that are not written, by the node that
+	// adopts them. They are written only once in all.
+	orphans map[*yaml.Node][]string
+	// objects holds the roots of the written objects.
+	objects map[*tree.Node]bool
+}
+
+func (ns *notes) has(n *tree.Node) bool {
+	if ns == nil {
+		return false
+	}
+	for _, s := range [...]*yaml.Node{n.KeySource, n.Source} {
+		if s != nil && (!ns.taken[s] && hasComments(s) || len(ns.orphans[s]) > 0) {
+			return true
+		}
+	}
+	return false
+}
+
+func hasComments(n *yaml.Node) bool {
+	return n.HeadComment != "" || n.LineComment != "" || n.FootComment != ""
+}
+
+func (ns *notes) take(n *tree.Node) comments {
+	var c comments
+	if ns == nil {
+		return c
+	}
+	if ns.objects[n] {
+		ns.taken = map[*yaml.Node]bool{}
+	}
+	for _, s := range [...]*yaml.Node{n.KeySource, n.Source} {
+		if s == nil {
+			continue
+		}
+		if !ns.taken[s] && hasComments(s) {
+			ns.taken[s] = true
+			c.head, c.foot = joinComments(c.head, s.HeadComment), joinComments(s.FootComment, c.foot)
+			if c.line == "" && !strings.Contains(s.LineComment, "\n") {
+				c.line = s.LineComment
+			} else {
+				c.head = joinComments(c.head, s.LineComment)
+			}
+		}
+		c.head = joinComments(c.head, strings.Join(ns.orphans[s], "\n"))
+		delete(ns.orphans, s)
+	}
+	return c
+}
+
+// adopter finds a home for each comment of a document that would not be written.
+type adopter struct {
+	layout  *layout
+	written map[*yaml.Node]bool // in any document of the file
+	here    map[*yaml.Node]bool // in this one
+	orphans map[*yaml.Node][]string
+}
+
+// adopt gives the comments at and below n to their nearest ancestors that are
+// written here. The key nil gets those that have none.
+func (a *adopter) adopt(n, home *yaml.Node) {
+	own := home
+	if a.here[n] {
+		own = n
+	}
+	orphaned := !a.written[n]
+	if orphaned {
+		a.give(home, n.HeadComment, n.LineComment)
+	}
+	a.give(own, a.layout.unattached[n]...)
+	for i, child := range n.Content {
+		if n.Alias != nil {
+			break // the content belongs to the anchor
+		}
+		childHome := own
+		if n.Kind == yaml.MappingNode && a.here[n.Content[i^1]] {
+			childHome = n.Content[i^1] // a key and its value stand in for each other
+		}
+		a.adopt(child, childHome)
+	}
+	if orphaned {
+		a.give(home, n.FootComment)
+	}
+}
+
+func (a *adopter) give(home *yaml.Node, comments ...string) {
+	for _, comment := range comments {
+		if comment = strings.Trim(comment, "\n"); comment != "" {
+			a.orphans[home] = append(a.orphans[home], comment)
+		}
+	}
+}
+
+// markSources adds the sources of the trees to a set.
+func markSources(set map[*yaml.Node]bool, roots []*tree.Node) {
+	for _, root := range roots {
+		root.Walk(func(n *tree.Node) bool {
+			set[n.Source], set[n.KeySource] = true, true
+			return true
+		})
+	}
+	delete(set, nil)
+}

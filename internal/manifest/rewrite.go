@@ -1,0 +1,213 @@
+package manifest
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/karpkit/karpkit/internal/text"
+	"github.com/karpkit/karpkit/internal/tree"
+)
+
+// Edit replaces one object with any number of others.
+type Edit struct {
+	Object *Object
+	// With may mix new nodes with nodes that have sources in any file. Those
+	// bring their comments, and their spelling if their value is unchanged.
+	With []*tree.Node
+	// Keep keeps the original object too, before the new ones.
+	Keep bool
+}
+
+// Rewrite returns the file with the edits made, in its encoding and with its
+// line endings. Other documents, markers and the comments around documents
+// stay byte for byte. In an edited document aliases are written out, and a
+// comment whose node is in none of the edits moves to its nearest ancestor that
+// is. A lone JSON object that becomes several becomes a List.
+//
+// It fails on an object that is not the file's or is edited twice, on a
+// document that has findings, and on invalid UTF-8.
+func (f *File) Rewrite(edits []Edit) ([]byte, error) {
+	if len(edits) == 0 {
+		return slices.Clone(f.Data), nil
+	}
+	r := rewriter{edits: map[*tree.Node]Edit{}, edited: map[*Document]bool{}, written: map[*yaml.Node]bool{}}
+	for _, edit := range edits {
+		if err := r.plan(f, edit); err != nil {
+			return nil, fmt.Errorf("cannot rewrite %s: %w", text.Printable(f.Name), err)
+		}
+	}
+	var out []byte
+	done, fileEnding := 0, lineEnding(f.text)
+	for _, d := range f.Documents {
+		if !r.edited[d] {
+			continue
+		}
+		body, ending := f.text[d.start:d.end], fileEnding
+		if bytes.ContainsAny(body, "\r\n") {
+			ending = lineEnding(body)
+		}
+		kept, fresh := r.document(d, body)
+		out = append(append(out, f.text[done:d.start]...), kept...)
+		out = append(out, bytes.ReplaceAll(fresh, []byte("\n"), []byte(ending))...)
+		done = d.end
+	}
+	return f.encoding.encode(append(out, f.text[done:]...)), nil
+}
+
+// rewriter holds the state of one call to Rewrite.
+type rewriter struct {
+	edits   map[*tree.Node]Edit // by the root of the object
+	edited  map[*Document]bool
+	written map[*yaml.Node]bool // the sources whose comments will be written
+}
+
+func (r *rewriter) plan(f *File, edit Edit) error {
+	object := edit.Object
+	if object == nil || object.Document == nil || object.Document.File != f {
+		return errors.New("an edit is for an object that is not in it")
+	}
+	if _, twice := r.edits[object.Root]; twice {
+		return fmt.Errorf("%s is edited twice", text.Quote(object.label()))
+	}
+	if object.Document.flawed {
+		return fmt.Errorf("the document of %s has a duplicate key or a value that cannot be read; correct that first", text.Quote(object.label()))
+	}
+	if err := checkWritable(edit.With); err != nil {
+		return err
+	}
+	if edit.Keep && len(edit.With) == 0 {
+		return nil
+	}
+	r.edits[object.Root], r.edited[object.Document] = edit, true
+	if object.Document.format == formatYAML {
+		markSources(r.written, edit.With)
+	}
+	return nil
+}
+
+// document returns what stands in for a document: any of its own bytes that are
+// kept, then new text whose lines end in a line feed.
+func (r *rewriter) document(d *Document, body []byte) (kept, fresh []byte) {
+	var roots []*tree.Node
+	if edit, whole := r.edits[d.Root]; whole {
+		if roots = edit.With; edit.Keep {
+			kept = body
+		}
+	} else {
+		roots = []*tree.Node{r.replaceItems(d.Root)}
+	}
+	if d.format != formatYAML {
+		return rewriteJSON(d, body, kept, roots)
+	}
+	layout := survey(d)
+	// JSON with a bare placeholder or a trailing comma was read as YAML.
+	if hasJSONKey(body) && d.Root.Source.Style&yaml.FlowStyle != 0 && !layout.commented {
+		kept, fresh = rewriteJSON(d, body, kept, roots)
+		if isTerminated(body) {
+			fresh = append(fresh, '\n')
+		}
+		return bytes.TrimRight(kept, " \t\r\n"), fresh
+	}
+	return kept, r.rewriteYAML(d, layout, kept != nil, roots)
+}
+
+// replaceItems returns a list with its edits made. The result is only for
+// writing, since it shares nodes with other trees.
+func (r *rewriter) replaceItems(n *tree.Node) *tree.Node {
+	list := *n
+	list.Children = make([]*tree.Node, 0, len(n.Children))
+	for _, child := range n.Children {
+		edit, edited := r.edits[child]
+		switch {
+		case edited && edit.Keep:
+			list.Children = append(append(list.Children, child), edit.With...)
+		case edited:
+			list.Children = append(list.Children, edit.With...)
+		case child.Parent != nil && (n.Kind == tree.List || child.Key == "items"):
+			list.Children = append(list.Children, r.replaceItems(child))
+		default:
+			list.Children = append(list.Children, child)
+		}
+	}
+	return &list
+}
+
+func rewriteJSON(d *Document, body, kept []byte, roots []*tree.Node) (_, fresh []byte) {
+	j := jsonWriter{colon: ":", faithful: true, bare: d.format == formatYAML}
+	for l := range lines(bytes.TrimSpace(body)) {
+		if l.number == 2 {
+			j.indent, j.colon = string(l.text[:indentation(l.text)]), ": "
+			break
+		}
+	}
+	if j.colon != ":" && j.indent == "" {
+		j.indent = "  "
+	}
+	if d.format != formatJSONStream && (kept != nil || len(roots) != 1) {
+		if kept != nil {
+			roots = append([]*tree.Node{d.Root}, roots...)
+		}
+		kept, roots = nil, []*tree.Node{newList(roots)}
+	}
+	for i, root := range roots {
+		if i > 0 || kept != nil {
+			j.out.WriteByte('\n')
+		}
+		j.value(root, 0)
+	}
+	return kept, j.out.Bytes()
+}
+
+func (r *rewriter) rewriteYAML(d *Document, layout *layout, keep bool, roots []*tree.Node) []byte {
+	body := d.File.text[d.start:d.end]
+	terminated := isTerminated(body)
+	e := emitter{layout: layout, notes: r.notesFor(d, layout, keep, roots)}
+	if keep && !terminated {
+		e.out.WriteByte('\n')
+	}
+	if keep || d.onMarker {
+		e.out.WriteString("---\n")
+	}
+	e.comments(strings.Join(e.notes.orphans[nil], "\n"), 0)
+	for i, root := range roots {
+		if i > 0 {
+			e.out.WriteString("---\n")
+		}
+		e.document(root)
+	}
+	switch out := e.out.Bytes(); {
+	case e.openEnded:
+	case !terminated:
+		return bytes.TrimSuffix(out, []byte("\n"))
+	case bytes.HasSuffix(withLineFeeds(body[max(len(body)-4, 0):]), []byte("\n\n")):
+		e.blankLine()
+	}
+	return e.out.Bytes()
+}
+
+func isTerminated(text []byte) bool {
+	return bytes.HasSuffix(text, []byte("\n")) || bytes.HasSuffix(text, []byte("\r"))
+}
+
+func (r *rewriter) notesFor(d *Document, layout *layout, keep bool, roots []*tree.Node) *notes {
+	ns := &notes{taken: map[*yaml.Node]bool{}, orphans: map[*yaml.Node][]string{}, objects: map[*tree.Node]bool{}}
+	for _, object := range d.Objects {
+		ns.objects[object.Root] = true
+		for _, root := range r.edits[object.Root].With {
+			ns.objects[root] = true
+		}
+	}
+	if keep {
+		return ns // the original has every comment
+	}
+	markSources(r.written, roots)
+	a := adopter{layout: layout, written: r.written, here: map[*yaml.Node]bool{}, orphans: ns.orphans}
+	markSources(a.here, roots)
+	a.adopt(d.Root.Source, nil)
+	return ns
+}

@@ -1,0 +1,165 @@
+package manifest
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Styles of our own on source nodes, above the bits that the parser uses.
+const (
+	styleMasked       yaml.Style = 1 << (iota + 16) // its placeholders had to be masked
+	styleMaskedQuotes                               // and so had the quotes in them
+	styleJSON                                       // its style is JSON's, not its author's choice
+)
+
+// source is a parsed document and the number of values written in it.
+type source struct {
+	node *yaml.Node
+	size int
+}
+
+// parseYAML parses the document, and records what masking that took.
+func (d *Document) parseYAML() (source, *parseFailure) {
+	root, failure := d.parseMasking()
+	if failure != nil && d.end < d.limit {
+		// What looked like closing comments may be the end of a quoted string.
+		d.end = d.limit
+		return d.parseMasking()
+	}
+	return root, failure
+}
+
+func (d *Document) parseMasking() (source, *parseFailure) {
+	text, line := withLineFeeds(d.File.text[d.start:d.end]), d.line
+	if len(d.tags) > 0 {
+		prefix := slices.Clone(d.tags)
+		if !d.onMarker {
+			prefix = append(prefix, "---\n"...)
+		}
+		text, line = append(prefix, text...), line-bytes.Count(prefix, []byte("\n"))
+	}
+	var failure *parseFailure
+	var tried []byte
+	for _, m := range []masking{maskNothing, maskBrackets, maskQuotes} {
+		masked := m.mask(text)
+		if len(masked) == len(tried) {
+			continue
+		}
+		tried = masked
+		document, err := parseDocument(bytes.NewReader(masked))
+		if err == nil {
+			d.masking = m
+			return settle(document, masked, line, m), nil
+		}
+		if m != maskQuotes {
+			failure = &parseFailure{text: masked, line: line, err: err}
+		}
+	}
+	return source{}, failure
+}
+
+// parseDocument parses input that should hold one document or none.
+func parseDocument(input io.Reader) (document *yaml.Node, err error) {
+	defer func() {
+		// The parser panics on states that it takes to be impossible.
+		if cause := recover(); cause != nil {
+			document, err = nil, fmt.Errorf("%v", cause)
+		}
+	}()
+	decoder := yaml.NewDecoder(input)
+	document = new(yaml.Node)
+	if err := decoder.Decode(document); err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	// The parser stops at the end of the first value and would ignore the rest.
+	switch err := decoder.Decode(new(yaml.Node)); {
+	case errors.Is(err, io.EOF):
+		return document, nil
+	case err == nil:
+		return nil, errors.New("found another document after a Unicode line separator")
+	default:
+		return nil, err
+	}
+}
+
+// settler turns the parser's nodes into the sources that trees point at.
+type settler struct {
+	lineOffset int
+	masked     bool
+	cursor     *cursor // set only if nodes must be looked up in the text
+	size       int
+}
+
+func settle(document *yaml.Node, text []byte, line int, m masking) source {
+	if len(document.Content) == 0 {
+		return source{}
+	}
+	s := settler{lineOffset: line - 1, masked: m != maskNothing}
+	for _, rare := range []string{"! ", "!\n", "!\t", "\u0085", "\u2028", "\u2029"} {
+		if bytes.Contains(text, []byte(rare)) {
+			s.cursor = newCursor(text, line)
+			break
+		}
+	}
+	root := document.Content[0]
+	root.HeadComment = joinComments(document.HeadComment, root.HeadComment)
+	root.FootComment = joinComments(root.FootComment, document.FootComment)
+	s.settle(root)
+	return source{root, s.size}
+}
+
+func (s *settler) settle(n *yaml.Node) {
+	if s.cursor != nil {
+		s.locate(n)
+	} else {
+		n.Line += s.lineOffset
+	}
+	if s.masked {
+		unmaskNode(n)
+	}
+	s.size++
+	if target := n.Alias; target != nil {
+		// The alias keeps its own place and comments, and shares the content.
+		n.Kind, n.Style, n.Tag, n.Value, n.Content = target.Kind, target.Style, target.Tag, target.Value, target.Content
+		return
+	}
+	for _, child := range n.Content {
+		s.settle(child)
+	}
+	if n.Kind == yaml.MappingNode {
+		s.size -= len(n.Content) / 2
+	}
+}
+
+// locate corrects a position for Unicode separators, and restores the bare !
+// tag, which makes a string for kubectl but which the parser drops.
+func (s *settler) locate(n *yaml.Node) {
+	c := s.cursor
+	c.toParserPosition(positionOf(n))
+	n.Line, n.Column = c.line, c.column
+	if n.Kind != yaml.ScalarNode || n.Style != 0 {
+		return
+	}
+	rest := c.text[c.offset:]
+	if n.Anchor != "" && bytes.HasPrefix(rest, []byte("&"+n.Anchor)) {
+		rest = rest[1+len(n.Anchor):]
+		rest = rest[indentation(rest):]
+	}
+	if len(rest) > 1 && rest[0] == '!' && isSpace(rest[1]) {
+		n.Tag, n.Style = "!", yaml.TaggedStyle
+	}
+}
+
+func isSpace(c byte) bool { return c == ' ' || c == '\t' || c == '\n' || c == '\r' }
+
+func joinComments(a, b string) string {
+	if a == "" || b == "" {
+		return a + b
+	}
+	return a + "\n" + b
+}
