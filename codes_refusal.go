@@ -51,6 +51,13 @@ const (
 	//
 	// Fix: use a lower-case DNS name, and valid label keys and values.
 	CodeInvalidMetadata Code = "invalid-metadata"
+
+	// CodeImmutableField means that an update changes a field which the release
+	// fixes when the object is created.
+	//
+	// Fix: keep the old value, or create the object under a new name and delete
+	// the old one.
+	CodeImmutableField Code = "immutable-field"
 )
 
 // Refusals by Karpenter's webhooks and controller. These are stricter than the
@@ -67,4 +74,14 @@ const (
 	//
 	// Fix: change the field as the finding says.
 	CodeControllerRefuses Code = "controller-refuses"
+)
+
+// Gaps in the CRDs: what their rules set out to refuse, but let through.
+const (
+	// CodeMixedTerm means that a selector term has an id, or a security group's
+	// name, beside other fields. They do not narrow it: the controller ignores
+	// them, or for capacity reservations adds what they match.
+	//
+	// Fix: keep one of the fields, or give each its own term.
+	CodeMixedTerm Code = "mixed-term"
 )

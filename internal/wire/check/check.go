@@ -1,0 +1,249 @@
+// Package check finds what a release of Karpenter refuses in a wire object: at
+// the API server, in its webhooks, or when the controller reads the object.
+//
+// It works in passes, from the shape of each value to the rules that relate
+// values. A pass marks the nodes it reports and later ones leave those alone,
+// so one mistake gives one problem.
+package check
+
+import (
+	"github.com/karpkit/karpkit"
+	"github.com/karpkit/karpkit/internal/release"
+	"github.com/karpkit/karpkit/internal/tree"
+)
+
+// Problem is a finding that is still tied to a node of the object.
+type Problem struct {
+	Node *tree.Node
+	// Member is set when the problem is an absent member of Node.
+	Member       string
+	Severity     karpkit.Severity
+	Code         karpkit.Code
+	Message, Fix string
+}
+
+// Options changes how an object is read.
+type Options struct {
+	// Partial marks a kustomize patch: its fields are checked, nothing is
+	// missing from it, and it may hold nulls and directives such as $patch.
+	Partial bool
+}
+
+// Object returns the problems of root, an object of type t, on release v, which
+// must serve the type. A placeholder may stand for anything, so nothing that
+// depends on one is reported. Object does not change root.
+func Object(root *tree.Node, t release.Type, v release.Version, o Options) []Problem {
+	c := checker{root: root, t: t, v: v, schema: v.Schema(t), partial: o.Partial}
+	if !root.Is(tree.Map) {
+		c.fail(root, karpkit.CodeWrongType, "a "+t.Kind()+" must be a mapping", "write apiVersion, kind, metadata and spec")
+		return c.problems
+	}
+	c.shape(root, c.schema)
+	c.relate(root, c.schema)
+	c.metadata()
+
+	c.stricter = c.lastResort()
+	spec := root.Get("spec")
+	switch {
+	case spec == nil:
+		c.noSpec()
+	case t.API == release.Alpha && t.Role == release.Pool:
+		c.provisioner(spec)
+	case t.API == release.Alpha:
+		c.nodeTemplate(spec)
+	case t.Role == release.Pool:
+		c.nodePool(spec)
+	default:
+		c.nodeClass(spec)
+	}
+	return c.problems
+}
+
+type checker struct {
+	root    *tree.Node
+	t       release.Type
+	v       release.Version
+	schema  *release.Schema
+	partial bool
+
+	// stricter is the code of every error while it is set, for what the CRD
+	// lets through.
+	stricter karpkit.Code
+
+	problems []Problem
+	marks    map[*tree.Node]mark
+	// excused holds absent members that need no problem of their own, because
+	// one already says that they are missing, misspelt or misplaced.
+	excused map[member]bool
+}
+
+type member struct {
+	of   *tree.Node
+	name string
+}
+
+// A mark says what has been reported about a node.
+type mark uint8
+
+const (
+	badValue mark = 1 << iota
+	badKey
+	unknownField
+)
+
+// webhook reports whether an admission webhook validates the object.
+func (c *checker) webhook() bool { return c.v.Before(1, 0, 0) && c.v.WebhookOn() }
+
+// lastResort returns the code for what both webhook and controller refuse.
+func (c *checker) lastResort() karpkit.Code {
+	if c.webhook() {
+		return karpkit.CodeWebhookRefuses
+	}
+	return karpkit.CodeControllerRefuses
+}
+
+// future reports whether the release may have names that the table lacks.
+func (c *checker) future() bool { return c.v.Compare(release.Latest()) > 0 }
+
+func (c *checker) add(p Problem, m mark) {
+	if p.Severity == "" {
+		p.Severity = karpkit.SeverityError
+		if c.stricter != "" {
+			p.Code = c.stricter
+		}
+		if p.Code == karpkit.CodeControllerRefuses {
+			p.Message += "; the API server admits this, but Karpenter cannot use it"
+		}
+	}
+	c.problems = append(c.problems, p)
+	if c.marks == nil {
+		c.marks = map[*tree.Node]mark{}
+	}
+	c.marks[p.Node] |= m
+}
+
+// fail reports a node's value.
+func (c *checker) fail(n *tree.Node, code karpkit.Code, message, fix string) {
+	c.add(Problem{Node: n, Code: code, Message: message, Fix: fix}, badValue)
+}
+
+// refuse reports a value that the CRD accepts.
+func (c *checker) refuse(n *tree.Node, message, fix string) { c.fail(n, c.lastResort(), message, fix) }
+
+// unheardOf reports a name that the release does not have, as far as is known.
+func (c *checker) unheardOf(n *tree.Node, m mark, code karpkit.Code, message, fix string) {
+	p := Problem{Node: n, Code: code, Message: message, Fix: fix}
+	if c.future() {
+		p.Severity = karpkit.SeverityWarning
+		p.Message += " (as of " + release.Latest().String() + ", the newest release that karpkit knows)"
+	}
+	c.add(p, m)
+}
+
+// missing reports that n lacks a member.
+func (c *checker) missing(n *tree.Node, name, message, fix string) {
+	c.add(Problem{Node: n, Member: name, Code: karpkit.CodeMissingField, Message: message, Fix: fix}, 0)
+	c.excuse(n, name)
+}
+
+// require reports the member if n lacks it.
+func (c *checker) require(n *tree.Node, name string) {
+	if c.lacks(n, name) {
+		c.missing(n, name, c.name(n)+" needs "+name, c.howToSet(n, name))
+	}
+}
+
+func (c *checker) excuse(n *tree.Node, name string) {
+	if c.excused == nil {
+		c.excused = map[member]bool{}
+	}
+	c.excused[member{n, name}] = true
+}
+
+// sure reports whether n is present and its value can be relied on.
+func (c *checker) sure(n *tree.Node) bool {
+	return n != nil && !n.Placeholder && c.marks[n]&(badValue|unknownField) == 0
+}
+
+// sureKey reports whether n is present and its key can be relied on.
+func (c *checker) sureKey(n *tree.Node) bool {
+	return n.Kind != tree.Null && c.marks[n]&(badKey|unknownField) == 0 && !tree.HasPlaceholder(n.Key)
+}
+
+// str returns a string that can be relied on.
+func (c *checker) str(n *tree.Node) (string, bool) {
+	if !c.sure(n) || n.Kind != tree.String {
+		return "", false
+	}
+	return n.Text, true
+}
+
+// integer returns an integer that can be relied on.
+func (c *checker) integer(n *tree.Node) (int64, bool) {
+	if !c.sure(n) {
+		return 0, false
+	}
+	return n.Int()
+}
+
+// has reports whether n surely has the member. A value that is nothing but a
+// placeholder may turn out empty, which is to say absent.
+func (c *checker) has(n *tree.Node, name string) bool {
+	m := n.Get(name)
+	if m == nil || c.marks[m]&unknownField != 0 {
+		return false
+	}
+	if !m.Placeholder {
+		return true
+	}
+	literal := len(m.Text)
+	for _, span := range tree.Placeholders(m.Text) {
+		literal -= span[1] - span[0]
+	}
+	return literal > 0 && literal < len(m.Text)
+}
+
+// lacks reports whether n is a map that surely has none of the members.
+func (c *checker) lacks(n *tree.Node, names ...string) bool {
+	if c.partial || !n.Is(tree.Map) {
+		return false
+	}
+	for _, name := range names {
+		if n.Get(name) != nil || c.excused[member{n, name}] {
+			return false
+		}
+	}
+	for _, m := range n.Children {
+		if tree.HasPlaceholder(m.Key) {
+			return false
+		}
+	}
+	return true
+}
+
+// hasUnknown reports whether one of n's members was reported as unknown.
+func (c *checker) hasUnknown(n *tree.Node) bool {
+	for _, m := range n.Members() {
+		if c.marks[m]&unknownField != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// allSure reports whether n is a list whose length and items can be relied on.
+func (c *checker) allSure(n *tree.Node) bool {
+	for _, item := range n.Items() {
+		if !c.sure(item) {
+			return false
+		}
+	}
+	return n.Is(tree.List) && c.sure(n)
+}
+
+// noSpec handles an object that most CRDs admit, and nothing can use.
+func (c *checker) noSpec() {
+	if c.t.Role == release.Class || c.v.AtLeast(0, 24, 0) {
+		c.require(c.root, "spec")
+	}
+}

@@ -1,0 +1,114 @@
+package check
+
+import (
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/robfig/cron/v3"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/karpkit/karpkit/internal/release"
+	"github.com/karpkit/karpkit/internal/text"
+	"github.com/karpkit/karpkit/internal/tree"
+)
+
+// decodes reports text that fits its schema but not the Go type behind it. One
+// such object stops the controller from listing any of its kind.
+func (c *checker) decodes(n *tree.Node, s *release.Schema) {
+	switch {
+	case !c.sure(n):
+	case s == &goDuration:
+		c.duration(n, release.FormDuration)
+	case s.Kind == release.KindTime:
+		if _, err := time.Parse(time.RFC3339, n.Text); err != nil {
+			c.badTime(n, c.lastResort())
+		}
+	case s.Patterns != nil:
+		c.decodesAs(n, s.Patterns[len(s.Patterns)-1].Form)
+	}
+}
+
+func (c *checker) decodesAs(n *tree.Node, form release.Form) {
+	ok := true
+	switch form {
+	case release.FormDurationOrNever, release.FormDuration, release.FormWindow, release.FormWindowOfOneUnit:
+		if n.Text != "Never" {
+			c.duration(n, form)
+		}
+	case release.FormSchedule:
+		c.schedule(n)
+	case release.FormQuantity:
+		_, ok = parseQuantity(n.Text)
+	case release.FormVolumeSize:
+		// The pattern takes a bare unit.
+		ok = n.Text != "T" && n.Text != "Ti"
+	case release.FormThreshold:
+		ok = isThreshold(n.Text)
+	case release.FormBudgetNodes:
+		_, err := strconv.ParseInt(strings.TrimSuffix(n.Text, "%"), 10, 32)
+		ok = err == nil
+	}
+	if !ok {
+		c.badForm(n, c.lastResort(), form)
+	}
+}
+
+func (c *checker) duration(n *tree.Node, form release.Form) {
+	if _, err := time.ParseDuration(n.Text); err == nil {
+		return
+	}
+	// If it parses with each digit as zero, only its size is at fault.
+	zeroed := strings.Map(func(r rune) rune {
+		if r >= '0' && r <= '9' {
+			return '0'
+		}
+		return r
+	}, n.Text)
+	if _, err := time.ParseDuration(zeroed); err == nil && zeroed != "0" {
+		c.refuse(n, text.Quote(n.Text)+" is longer than the 292 years that a duration can hold", "use a shorter one")
+		return
+	}
+	c.badForm(n, c.lastResort(), form)
+}
+
+// parseQuantity refuses the absurd lengths and exponents on which Kubernetes'
+// parser, and so the controller, would compute for minutes.
+func parseQuantity(s string) (resource.Quantity, bool) {
+	if i := strings.IndexAny(s, "eE"); len(s) > 1000 || i >= 0 && len(strings.TrimLeft(s[i+1:], "+-0")) > 3 {
+		return resource.Quantity{}, false
+	}
+	q, err := resource.ParseQuantity(s)
+	return q, err == nil
+}
+
+func isThreshold(s string) bool {
+	if number, ok := strings.CutSuffix(s, "%"); ok {
+		percent, err := strconv.ParseFloat(number, 64)
+		return err == nil && percent >= 0 && percent <= 100
+	}
+	_, ok := parseQuantity(s)
+	return ok
+}
+
+// schedule parses a budget's cron as the controller does.
+func (c *checker) schedule(n *tree.Node) {
+	fields := n.Text
+	if strings.HasPrefix(fields, "TZ=") || strings.HasPrefix(fields, "CRON_TZ=") {
+		if c.v.AtLeast(0, 34, 2) && c.v != (release.Version{Minor: 35}) {
+			c.add(Problem{Node: n, Code: c.lastResort(), Message: "the schedule " + text.Quote(n.Text) + " names a time zone, and only UTC is possible",
+				Fix: "remove the zone, and give the hours in UTC"}, badValue)
+			return
+		}
+		_, fields, _ = strings.Cut(fields, " ")
+	}
+	// With the zone fixed here, the parser neither reads the zone database nor
+	// panics on a zone that has no fields after it.
+	if _, err := cron.ParseStandard("TZ=UTC " + fields); err != nil {
+		_, fix := explain(release.FormSchedule)
+		if strings.Contains(err.Error(), "range") {
+			fix = `write each range from low to high; Sunday is day 0, so "fri-sun" is "fri,sat,sun"`
+		}
+		c.refuse(n, text.Quote(n.Text)+" is not a cron schedule: "+text.Quote(err.Error()), fix)
+	}
+}

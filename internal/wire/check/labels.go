@@ -1,0 +1,188 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/karpkit/karpkit"
+	"github.com/karpkit/karpkit/internal/release"
+	"github.com/karpkit/karpkit/internal/text"
+	"github.com/karpkit/karpkit/internal/tree"
+)
+
+const (
+	hostnameLabel    = "kubernetes.io/hostname"
+	nodePoolLabel    = "karpenter.sh/nodepool"
+	provisionerLabel = "karpenter.sh/provisioner-name"
+
+	nodeDomain        = "node.kubernetes.io"
+	restrictionDomain = "node-restriction.kubernetes.io"
+	kopsDomain        = "kops.k8s.io"
+)
+
+// isLabelKey reports whether s is what Kubernetes calls a qualified name.
+func isLabelKey(s string) bool {
+	domain, name, qualified := strings.Cut(s, "/")
+	if !qualified {
+		return s != "" && isLabelValue(s)
+	}
+	return len(domain) <= 253 && release.IsDomain(domain) && name != "" && isLabelValue(name)
+}
+
+func isLabelValue(s string) bool { return s == "" || len(s) <= 63 && release.IsName(s) }
+
+// labelRule checks a requirement's key, or every key of a map of labels.
+func (c *checker) labelRule(n *tree.Node, rule release.Rule, args []string) {
+	if key, ok := c.str(n); ok && !labelPasses(key, rule, args) {
+		c.restricted(n, key, badValue)
+	}
+	for _, label := range n.Members() {
+		if !labelPasses(label.Key, rule, args) && c.sureKey(label) {
+			c.restricted(label, label.Key, badKey)
+		}
+	}
+}
+
+// labelPasses follows the CRDs, which match a domain by a plain suffix and take
+// a key without a slash to be all domain.
+func labelPasses(key string, rule release.Rule, args []string) bool {
+	domain, _, _ := strings.Cut(key, "/")
+	under := func(suffix string) bool { return strings.HasSuffix(domain, suffix) }
+	switch rule {
+	case release.RuleLabelNot:
+		return key != args[0]
+	case release.RuleKarpenterDomain:
+		return !under(release.CoreGroup) || slices.Contains(args, key)
+	case release.RuleAWSDomain:
+		return !under(release.AWSGroup) || slices.Contains(args, key)
+	case release.RuleKubernetesDomain:
+		return !under("kubernetes.io") || under(nodeDomain) || under(restrictionDomain) || slices.Contains(args, key)
+	case release.RuleK8sDomain:
+		return !under("k8s.io") || under(kopsDomain)
+	case release.RuleKubernetesDomainByPrefix:
+		return !under("kubernetes.io") || slices.Contains(args[1:], key) ||
+			strings.HasPrefix(key, nodeDomain+args[0]) || strings.HasPrefix(key, restrictionDomain+args[0])
+	default:
+		return !under("k8s.io") || strings.HasPrefix(key, kopsDomain+args[0])
+	}
+}
+
+// controllerTakes reports whether the controller and the webhooks let a pool
+// set or require the label.
+func controllerTakes(v release.Version, api release.API, key string) bool {
+	domain, _, qualified := strings.Cut(key, "/")
+	if !qualified {
+		return true
+	}
+	var reserved bool
+	if v.AtLeast(1, 9, 0) {
+		reserved = key == hostnameLabel || within(domain, release.CoreGroup) || within(domain, release.AWSGroup)
+	} else {
+		under := func(suffix string) bool { return strings.HasSuffix(domain, suffix) }
+		exempt := func(name string) bool { return domain == name || under(name) && v.AtLeast(0, 32, 2) }
+		reserved = (under("kubernetes.io") || under("k8s.io") || under(release.CoreGroup) || under(release.AWSGroup)) &&
+			!exempt(kopsDomain) && !exempt(nodeDomain) &&
+			(v.Before(0, 30, 0) || !exempt(restrictionDomain)) &&
+			(v.AtLeast(0, 31, 0) || !exempt("testing.karpenter.sh"))
+	}
+	return !reserved || v.KnowsLabel(api, key)
+}
+
+func within(domain, parent string) bool {
+	rest, ok := strings.CutSuffix(domain, parent)
+	return ok && (rest == "" || rest[len(rest)-1] == '.')
+}
+
+// poolLabel checks a label's or requirement's key as the controller does.
+func (c *checker) poolLabel(n *tree.Node, key string, m mark) {
+	switch {
+	case !isLabelKey(key):
+		c.badLabelKey(n, key, m, c.lastResort())
+	case !controllerTakes(c.v, c.t.API, key):
+		c.restricted(n, key, m)
+	case c.t.API == release.Alpha && c.v.AtLeast(0, 32, 0) && c.v.Before(0, 32, 2) && !controllerTakes(c.v, release.Beta, key):
+		// These two releases check a Provisioner as a NodePool once it is stored.
+		defer c.under(karpkit.CodeControllerRefuses)()
+		c.add(Problem{Node: n, Message: "Karpenter " + c.v.String() + " skips a Provisioner that uses " + text.Quote(key),
+			Fix: "remove it, or use 0.32.2 or a later patch"}, m)
+	}
+}
+
+// under makes code that of every error, until the function it returns is called.
+func (c *checker) under(code karpkit.Code) func() {
+	before := c.stricter
+	c.stricter = code
+	return func() { c.stricter = before }
+}
+
+func (c *checker) badLabelKey(n *tree.Node, key string, m mark, code karpkit.Code) {
+	what, fix := explain(release.FormLabelKey)
+	c.add(Problem{Node: n, Code: code, Message: text.Quote(key) + " is not " + what, Fix: fix}, m)
+}
+
+// restricted reports a key that a pool may not use, and says why.
+func (c *checker) restricted(n *tree.Node, key string, m mark) {
+	domain, _, _ := strings.Cut(key, "/")
+	isAWS := strings.HasSuffix(domain, release.AWSGroup)
+	if isAWS && c.otherProvider() {
+		return
+	}
+	d := c.whyRestricted(key, domain)
+	if message := "label " + text.Quote(key) + " " + d.why; isAWS {
+		c.unheardOf(n, m, karpkit.CodeRestrictedKey, message, d.fix)
+	} else {
+		c.add(Problem{Node: n, Code: karpkit.CodeRestrictedKey, Message: message, Fix: d.fix}, m)
+	}
+}
+
+func (c *checker) whyRestricted(key, domain string) diagnosis {
+	const ownDomain = `use a key in a domain of your own, such as "example.com/role"`
+	switch key {
+	case hostnameLabel, nodePoolLabel, provisionerLabel, release.AWSGroup + "/ec2nodeclass":
+		return diagnosis{"is set on each node for you, so a pool may not use it", "remove it; pods can still select on it"}
+	}
+	if stable := release.StableLabel(key); stable != key {
+		return diagnosis{"is a deprecated name, which only a requirement may use", "use " + text.Quote(stable)}
+	}
+	if slices.Contains(release.WellKnownLabels(), key) {
+		knows := func(v release.Version, api release.API) bool { return v.KnowsLabel(api, key) }
+		if d := c.inOtherReleases(knows); d.why != "" {
+			return d
+		}
+		return c.inOtherEras(knows)
+	}
+	if nearest, ok := nearestLabel(key); ok {
+		return diagnosis{"is not one that Karpenter knows, and its domain is reserved", "did you mean " + text.Quote(nearest) + "?"}
+	}
+	if strings.HasSuffix(domain, "kubernetes.io") || strings.HasSuffix(domain, "k8s.io") {
+		return diagnosis{"is in a domain that Karpenter reserves for Kubernetes until 1.9.0", ownDomain + `, or one under "` + nodeDomain + `/"`}
+	}
+	return diagnosis{"is not one that Karpenter knows, and its domain is reserved", ownDomain}
+}
+
+// nearestLabel compares names alone, since a long shared domain would make all
+// keys look alike. That also finds a name under the wrong domain.
+func nearestLabel(key string) (string, bool) {
+	labels := release.WellKnownLabels()
+	names := make([]string, len(labels))
+	for i, label := range labels {
+		_, names[i], _ = strings.Cut(label, "/")
+	}
+	_, name, _ := strings.Cut(key, "/")
+	for _, guess := range []string{name, "instance-" + name} {
+		if nearest, ok := text.Nearest(guess, names); ok && (guess == name || guess == nearest) {
+			return labels[slices.Index(names, nearest)], true
+		}
+	}
+	return "", false
+}
+
+// otherProvider reports whether the pool's class is not the AWS provider's, as
+// under EKS Auto Mode. Such a cluster's CRD and controller have other labels.
+func (c *checker) otherProvider() bool {
+	ref := c.root.Get("spec", "template", "spec", "nodeClassRef")
+	kind, ok := c.str(ref.Get("kind"))
+	group := ref.Get("group").Str() + ref.Get("apiVersion").Str()
+	return ok && kind != "" && !strings.EqualFold(kind, "EC2NodeClass") && kind != "AWSNodeTemplate" &&
+		!strings.HasPrefix(group, release.AWSGroup)
+}

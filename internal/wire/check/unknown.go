@@ -1,0 +1,238 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/karpkit/karpkit"
+	"github.com/karpkit/karpkit/internal/release"
+	"github.com/karpkit/karpkit/internal/text"
+	"github.com/karpkit/karpkit/internal/tree"
+)
+
+// A diagnosis says why a field is unknown. The zero value is none.
+type diagnosis struct{ why, fix string }
+
+// unknown reports a member that its parent's schema lacks, with the likeliest cause.
+func (c *checker) unknown(n *tree.Node, parent *release.Schema) {
+	var names []string
+	for _, p := range parent.Properties {
+		names = append(names, p.Name)
+	}
+	d := c.diagnose(n, names)
+	c.unheardOf(n, unknownField, karpkit.CodeUnknownField, "field "+text.Quote(n.Key)+" "+d.why, d.fix)
+}
+
+func (c *checker) diagnose(n *tree.Node, siblings []string) diagnosis {
+	if release.IsName(n.Key) {
+		path := c.pathOf(n)
+		exists := func(v release.Version, api release.API) bool {
+			return !strings.Contains(n.Key, ".") && lookup(v, release.Type{API: api, Role: c.t.Role}, path) != nil
+		}
+		if d := c.knownSlip(n, path); d.why != "" {
+			return d
+		}
+		if d := c.inOtherReleases(exists); d.why != "" {
+			return d
+		}
+		if d := c.renamed(n, path); d.why != "" {
+			return d
+		}
+		if d := c.inOtherEras(exists); d.why != "" {
+			c.excuseRequired(n.Parent, siblings)
+			return d
+		}
+	}
+	nearest, misspelt := text.Nearest(n.Key, siblings)
+	if !misspelt || n.Parent.Get(nearest) != nil {
+		if d := c.misplaced(n); d.why != "" {
+			return d
+		}
+	}
+	if misspelt {
+		c.meant(n, n.Parent, nearest)
+		return diagnosis{"is unknown, and looks misspelt", "did you mean " + text.Quote(nearest) + "?"}
+	}
+	if len(siblings) > 25 {
+		return diagnosis{"is unknown", "remove it"}
+	}
+	return diagnosis{"is unknown", "remove it; " + c.name(n.Parent) + " takes " + text.List(siblings, "and")}
+}
+
+// excuseRequired excuses what a field of another era may be there instead of.
+func (c *checker) excuseRequired(n *tree.Node, siblings []string) {
+	for _, pair := range [][2]string{{"role", "instanceProfile"}, {"template", "providerRef"}} {
+		if n.Get(pair[0]) != nil && !slices.Contains(siblings, pair[0]) {
+			c.excuse(n, pair[1])
+		}
+	}
+}
+
+// lookup returns a field's schema on a release, the free-form kubelet included.
+func lookup(v release.Version, t release.Type, path string) *release.Schema {
+	root := v.Schema(t)
+	if rest, ok := strings.CutPrefix(path, "spec.kubelet."); ok {
+		if kubelet := root.Lookup("spec.kubelet"); kubelet != nil && kubelet.PreserveUnknown {
+			return kubeletConfig.Lookup(rest)
+		}
+	}
+	return root.Lookup(path)
+}
+
+// inOtherReleases says which releases have a name in this API version.
+func (c *checker) inOtherReleases(has func(release.Version, release.API) bool) diagnosis {
+	spans := release.Spans(func(v release.Version) bool { return v.Serves(c.t.API) && has(v, c.t.API) })
+	if spans == "" {
+		return diagnosis{}
+	}
+	return diagnosis{"is not in Karpenter " + c.v.String() + ", only in " + spans, "do without it, or use a release that has it"}
+}
+
+// inOtherEras says which other API versions have a name.
+func (c *checker) inOtherEras(has func(release.Version, release.API) bool) diagnosis {
+	var eras []release.API
+	spans := release.Spans(func(v release.Version) bool {
+		found := false
+		for _, api := range apis {
+			if api != c.t.API && v.Serves(api) && has(v, api) {
+				found = true
+				if !slices.Contains(eras, api) {
+					eras = append(eras, api)
+				}
+			}
+		}
+		return found
+	})
+	if spans == "" {
+		return diagnosis{}
+	}
+	where := text.List(eras, "and") + " (Karpenter " + spans + ")"
+	if slices.Index(apis[:], eras[len(eras)-1]) < slices.Index(apis[:], c.t.API) {
+		return diagnosis{"is gone from " + string(c.t.API) + "; it was in " + where, "do without it"}
+	}
+	return diagnosis{"is too new for " + string(c.t.API) + "; it is in " + where, "do without it, or migrate the object to a release that has it"}
+}
+
+// misplaced looks for the field's name elsewhere in the object, then in the
+// other kind of the pair.
+func (c *checker) misplaced(n *tree.Node) diagnosis {
+	from := c.pathOf(n)
+	places := placesOf(&objectMeta, "metadata", n.Key, placesOf(c.schema, "", n.Key, nil))
+	best, shared := "", -1
+	for _, place := range places {
+		// A field does not stray from the items of one list to those of another.
+		list, _, inList := strings.Cut(place, "[]")
+		if place == from || inList && strings.Contains(from, "[]") && !strings.HasPrefix(from, list+"[]") {
+			continue
+		}
+		if length := sharedSteps(from, place); length > shared {
+			best, shared = place, length
+		}
+	}
+	if best != "" {
+		c.meant(n, c.root, best)
+		return diagnosis{"is misplaced", "move it to " + best}
+	}
+	other := release.Type{API: c.t.API, Role: release.Class - c.t.Role}
+	if places := placesOf(c.v.Schema(other), "", n.Key, nil); len(places) == 1 && !strings.Contains(from+places[0], "[]") {
+		return diagnosis{"is misplaced: it belongs to the " + other.Kind(), "move it to " + places[0] + " of the " + other.Kind()}
+	}
+	return diagnosis{}
+}
+
+// placesOf appends the paths of the fields with that name.
+func placesOf(s *release.Schema, path, name string, places []string) []string {
+	if s == nil {
+		return places
+	}
+	for _, p := range s.Properties {
+		if p.Name == name {
+			places = append(places, join(path, name))
+		}
+		if p.Schema.Properties != nil || p.Schema.Items != nil {
+			places = placesOf(p.Schema, join(path, p.Name), name, places)
+		}
+	}
+	if s.Items != nil {
+		places = placesOf(s.Items, path+"[]", name, places)
+	}
+	return places
+}
+
+func sharedSteps(a, b string) int {
+	steps := 0
+	for i := 0; i < len(a) && i < len(b) && a[i] == b[i]; i++ {
+		if a[i] == '.' {
+			steps++
+		}
+	}
+	return steps
+}
+
+// meant records that n was meant to be at a path below from, so that nothing
+// along that path is reported as missing too. A warning excuses nothing.
+func (c *checker) meant(n, from *tree.Node, path string) {
+	if c.future() {
+		return
+	}
+	for step := range strings.SplitSeq(path, ".") {
+		name, isList := strings.CutSuffix(step, "[]")
+		next := from.Get(name)
+		if next == nil {
+			c.excuse(from, name)
+			return
+		}
+		if isList {
+			item := n
+			for item != nil && item.Parent != next {
+				item = item.Parent
+			}
+			if item == nil && len(next.Items()) > 0 {
+				item = next.Children[len(next.Children)-1] // indented too little
+			}
+			next = item
+		}
+		from = next
+	}
+}
+
+// badChoice reports a value that is not in its field's enum.
+func (c *checker) badChoice(n *tree.Node, choices []string) {
+	field := n
+	if n.Parent.Is(tree.List) {
+		field = n.Parent
+	}
+	var last *release.Schema
+	var lastChoices []string
+	has := func(v release.Version, api release.API) bool {
+		if api == release.Alpha {
+			return slices.Contains(alphaChoices(v, field.Key), n.Text)
+		}
+		if s := v.Schema(release.Type{API: api, Role: c.t.Role}); s != last {
+			last, lastChoices = s, choicesOf(s, field.Key)
+		}
+		return slices.Contains(lastChoices, n.Text)
+	}
+	d := c.inOtherReleases(has)
+	if d.why == "" {
+		d = c.inOtherEras(has)
+	}
+	if d.why == "" {
+		d = diagnosis{"is not a choice for " + field.Key, choose(n.Text, choices)}
+	} else if d.fix = replacement(n.Text); d.fix == "" {
+		d.fix = "use " + text.List(choices, "or")
+	}
+	c.unheardOf(n, badValue, karpkit.CodeInvalidValue, text.Quote(n.Text)+" "+d.why, d.fix)
+}
+
+// choicesOf returns the enum of the first field with that name, or of its items.
+func choicesOf(root *release.Schema, name string) []string {
+	for _, place := range placesOf(root, "", name, nil) {
+		if s := root.Lookup(place); s.Items != nil {
+			return s.Items.Enum
+		} else if s.Enum != nil {
+			return s.Enum
+		}
+	}
+	return nil
+}
