@@ -28,22 +28,24 @@ type emitter struct {
 	notes  *notes
 
 	dashes []int // the columns of list dashes that the next line of content starts with
-	// openEnded is set after a block scalar that would take a blank line as its own.
+	// After a block scalar, a line indented by inBlock would be part of it, and
+	// so would a blank line if it is openEnded.
+	inBlock   int
 	openEnded bool
 }
 
 func (e *emitter) document(root *tree.Node) {
 	c := e.notes.take(root)
-	if root.Kind != tree.Map && root.Kind != tree.List || len(root.Children) == 0 || e.isFlowRoot(root) {
-		e.comments(c.head, 0)
+	e.comments(joinComments(c.adopted, c.head), 0, nil)
+	if len(root.Children) == 0 || e.isFlowRoot(root) {
 		spelling, _ := e.inline(root, true)
 		e.out.WriteString(spelling)
 		e.endLine(c.line)
 	} else {
-		e.comments(c.all(), 0)
+		e.comments(c.line, 0, nil)
 		e.children(root, 0)
 	}
-	e.comments(c.foot, 0)
+	e.comments(c.foot, 0, nil)
 }
 
 func (e *emitter) isFlowRoot(root *tree.Node) bool {
@@ -60,17 +62,18 @@ func (e *emitter) children(n *tree.Node, indent int) {
 		if i > 0 && e.layout.blankBefore(child) {
 			e.blankLine()
 		}
+		e.comments(c.adopted, indent, nil)
+		e.comments(c.head, indent, child)
 		if n.Kind == tree.Map {
-			e.member(child, c, indent)
+			e.member(child, c.line, indent)
 		} else {
-			e.item(child, c, indent)
+			e.item(child, c.line, indent)
 		}
-		e.comments(c.foot, indent)
+		e.comments(c.foot, indent, child)
 	}
 }
 
-func (e *emitter) member(n *tree.Node, c comments, indent int) {
-	e.comments(c.head, indent)
+func (e *emitter) member(n *tree.Node, comment string, indent int) {
 	e.startLine(indent)
 	key := e.key(n, false)
 	if len(key) > longestKey {
@@ -81,29 +84,28 @@ func (e *emitter) member(n *tree.Node, c comments, indent int) {
 	}
 	e.out.WriteByte(':')
 	if spelling, ok := e.oneLine(n, indent+len(key)+2); ok || e.isLeaf(n) {
-		e.leaf(n, spelling, ok, c.line, indent)
+		e.leaf(n, spelling, ok, comment, indent)
 		return
 	}
-	e.endLine(c.line)
+	e.endLine(comment)
 	e.children(n, indent+e.layout.indentOf(n))
 }
 
-func (e *emitter) item(n *tree.Node, c comments, indent int) {
+func (e *emitter) item(n *tree.Node, comment string, indent int) {
 	if spelling, ok := e.oneLine(n, indent+2); ok || e.isLeaf(n) {
-		e.comments(c.head, indent)
 		e.startLine(indent)
 		e.out.WriteByte('-')
-		e.leaf(n, spelling, ok, c.line, indent)
+		e.leaf(n, spelling, ok, comment, indent)
 		return
 	}
-	e.comments(c.all(), indent)
+	e.comments(comment, indent, nil)
 	e.dashes = append(e.dashes, indent)
 	e.children(n, indent+2)
 }
 
 // isLeaf reports whether a value that takes several lines starts on its key's.
 func (e *emitter) isLeaf(n *tree.Node) bool {
-	if n.Kind != tree.List || e.layout == nil || !hasStyle(n, yaml.FlowStyle) {
+	if n.Kind != tree.List || e.layout == nil || !hasStyle(n, yaml.FlowStyle) || !isCollection(n.Source, n.Kind) {
 		return n.Kind == tree.String
 	}
 	return !slices.ContainsFunc(n.Children, func(item *tree.Node) bool {
@@ -128,21 +130,36 @@ func (e *emitter) leaf(n *tree.Node, spelling string, oneLine bool, comment stri
 	}
 }
 
-// tallList writes a list in brackets with an item on each line.
+// tallList writes a list in brackets over several lines, in its source's rows.
 func (e *emitter) tallList(n *tree.Node, comment string, indent int) {
 	e.out.WriteString(" [\n")
-	for _, item := range n.Children {
+	inner, midLine := indent+defaultIndent, false
+	for i, item := range n.Children {
 		c := e.notes.take(item)
+		if !midLine {
+			e.comments(joinComments(c.adopted, c.head), inner, nil)
+			e.startLine(inner)
+		}
 		spelling, _ := e.inline(item, true)
-		e.comments(c.head, indent+defaultIndent)
-		e.startLine(indent + defaultIndent)
-		e.out.WriteString(spelling + ",")
+		e.out.WriteString(spelling)
+		last := i == len(n.Children)-1
+		if !last {
+			e.out.WriteByte(',')
+		}
+		if midLine = !last && c.line+c.foot == "" && !e.notes.has(n.Children[i+1]) && sameLine(item, n.Children[i+1]); midLine {
+			e.out.WriteByte(' ')
+			continue
+		}
 		e.endLine(c.line)
-		e.comments(c.foot, indent+defaultIndent)
+		e.comments(c.foot, inner, nil)
 	}
 	e.startLine(indent)
 	e.out.WriteByte(']')
 	e.endLine(comment)
+}
+
+func sameLine(a, b *tree.Node) bool {
+	return a.Source != nil && b.Source != nil && a.Source.Line == b.Source.Line
 }
 
 // block writes a string as a block scalar.
@@ -171,7 +188,7 @@ func (e *emitter) block(n *tree.Node, comment string, indent int) {
 		}
 		e.out.WriteString(l)
 	}
-	e.openEnded = keep
+	e.inBlock, e.openEnded = indent+step, keep
 }
 
 // startLine indents a line of content, with any dashes that are due.
@@ -188,7 +205,7 @@ func (e *emitter) pad(indent int) {
 	for range indent {
 		e.out.WriteByte(' ')
 	}
-	e.openEnded = false
+	e.inBlock, e.openEnded = 0, false
 }
 
 func (e *emitter) endLine(comment string) {
@@ -205,20 +222,27 @@ func (e *emitter) blankLine() {
 	}
 }
 
-// comments writes whole lines of comment, above any dashes that are due.
-func (e *emitter) comments(text string, indent int) {
+// comments writes whole lines of comment, above any dashes that are due. Those
+// of an owner keep their column relative to it, as commented-out fields must.
+func (e *emitter) comments(text string, indent int, owner *tree.Node) {
 	if text == "" {
 		return
-	}
-	if len(e.dashes) > 0 {
-		indent = e.dashes[0]
 	}
 	for l := range strings.SplitSeq(text, "\n") {
 		if l = strings.TrimLeft(l, " \t"); l == "" {
 			e.blankLine()
 			continue
 		}
-		e.pad(indent)
+		column := indent
+		if offset, ok := e.layout.takeOffset(l, owner); ok {
+			column = max(indent+offset, 0)
+		} else if len(e.dashes) > 0 {
+			column = e.dashes[0]
+		}
+		if e.inBlock > 0 {
+			column = min(column, e.inBlock-1)
+		}
+		e.pad(column)
 		e.out.WriteString(l + "\n")
 	}
 }

@@ -59,9 +59,9 @@ func (e *emitter) inline(n *tree.Node, flow bool) (spelling string, ok bool) {
 		}
 	}
 	if n.Kind == tree.Map {
-		return "{" + strings.Join(parts, ", ") + "}", true
+		return e.layout.join(n, parts, "{}"), true
 	}
-	return "[" + strings.Join(parts, ", ") + "]", true
+	return e.layout.join(n, parts, "[]"), true
 }
 
 func (e *emitter) scalar(n *tree.Node, flow bool) (spelling string, ok bool) {

@@ -28,6 +28,14 @@ var jsonKey = lazy.Regexp{Pattern: `\A[ \t]*(\[\s*)?\{\s*"`}
 // hasJSONKey reports whether text that is not valid was meant as JSON.
 func hasJSONKey(body []byte) bool { return jsonKey.Get().Match(body) }
 
+var jsonComment = lazy.Regexp{Pattern: `(?:^|\s)/[/*]`}
+
+// isToolSettings reports whether text is the JSON with comments that editors and
+// compilers keep beside manifests, as in tsconfig.json.
+func isToolSettings(name string, body []byte) bool {
+	return strings.HasSuffix(name, ".json") && !bytes.Contains(body, []byte("apiVersion")) && jsonComment.Get().Match(body)
+}
+
 // scanJSON reads the values in a span. After an error it goes on at the next
 // line that starts with a brace.
 func scanJSON(text []byte, s span) (values []jsonValue, problems []problem) {

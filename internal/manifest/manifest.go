@@ -164,6 +164,9 @@ func (r *reader) readSpan(s span) {
 	if r.template = findTemplateSyntax(body, s.line, 0); r.template != nil || r.full() {
 		return
 	}
+	if isToolSettings(r.file.Name, body) {
+		return
+	}
 	if len(values) > 0 || hasJSONKey(body) {
 		r.addJSON(values)
 		for _, p := range jsonProblems {
@@ -252,7 +255,7 @@ func (r *reader) report(p problem) *karpkit.Finding {
 	f := r.file
 	f.Findings = append(f.Findings, karpkit.Finding{
 		Severity: karpkit.SeverityError, Code: p.code,
-		File: f.Name, Line: p.line, Column: p.column,
+		File: f.Name, Line: max(p.line, 1), Column: p.column,
 		Message: p.message, Fix: p.fix,
 	})
 	finding := &f.Findings[len(f.Findings)-1]

@@ -9,10 +9,8 @@ import (
 )
 
 // comments are those above a value, at the end of its first line and below it.
-type comments struct{ head, line, foot string }
-
-// all returns the comments that come first, for a value with no line of its own.
-func (c comments) all() string { return joinComments(c.head, c.line) }
+// Adopted ones, from nodes that are gone, come before the rest.
+type comments struct{ adopted, head, line, foot string }
 
 // notes hands out the comments of source nodes, once in each written object.
 // A nil one has no comments.
@@ -23,11 +21,16 @@ type notes struct {
 	orphans map[*yaml.Node][]string
 	// objects holds the roots of the written objects.
 	objects map[*tree.Node]bool
+	// heirs holds the source of the object that each first replacement stands for.
+	heirs map[*tree.Node]*yaml.Node
 }
 
 func (ns *notes) has(n *tree.Node) bool {
 	if ns == nil {
 		return false
+	}
+	if s := ns.heirs[n]; s != nil && len(ns.orphans[s]) > 0 {
+		return true
 	}
 	for _, s := range [...]*yaml.Node{n.KeySource, n.Source} {
 		if s != nil && (!ns.taken[s] && hasComments(s) || len(ns.orphans[s]) > 0) {
@@ -50,10 +53,7 @@ func (ns *notes) take(n *tree.Node) comments {
 		ns.taken = map[*yaml.Node]bool{}
 	}
 	for _, s := range [...]*yaml.Node{n.KeySource, n.Source} {
-		if s == nil {
-			continue
-		}
-		if !ns.taken[s] && hasComments(s) {
+		if s != nil && !ns.taken[s] && hasComments(s) {
 			ns.taken[s] = true
 			c.head, c.foot = joinComments(c.head, s.HeadComment), joinComments(s.FootComment, c.foot)
 			if c.line == "" && !strings.Contains(s.LineComment, "\n") {
@@ -62,8 +62,12 @@ func (ns *notes) take(n *tree.Node) comments {
 				c.head = joinComments(c.head, s.LineComment)
 			}
 		}
-		c.head = joinComments(c.head, strings.Join(ns.orphans[s], "\n"))
-		delete(ns.orphans, s)
+	}
+	for _, s := range [...]*yaml.Node{ns.heirs[n], n.KeySource, n.Source} {
+		if s != nil {
+			c.adopted = joinComments(c.adopted, strings.Join(ns.orphans[s], "\n"))
+			delete(ns.orphans, s)
+		}
 	}
 	return c
 }
@@ -72,27 +76,26 @@ func (ns *notes) take(n *tree.Node) comments {
 type adopter struct {
 	layout  *layout
 	written map[*yaml.Node]bool // in any document of the file
-	here    map[*yaml.Node]bool // in this one
+	here    map[*yaml.Node]bool // in this one, or replaced by an heir
 	orphans map[*yaml.Node][]string
 }
 
 // adopt gives the comments at and below n to their nearest ancestors that are
 // written here. The key nil gets those that have none.
 func (a *adopter) adopt(n, home *yaml.Node) {
-	own := home
 	if a.here[n] {
-		own = n
+		home = n
 	}
 	orphaned := !a.written[n]
 	if orphaned {
 		a.give(home, n.HeadComment, n.LineComment)
 	}
-	a.give(own, a.layout.unattached[n]...)
+	a.give(home, a.layout.unattached[n]...)
 	for i, child := range n.Content {
 		if n.Alias != nil {
 			break // the content belongs to the anchor
 		}
-		childHome := own
+		childHome := home
 		if n.Kind == yaml.MappingNode && a.here[n.Content[i^1]] {
 			childHome = n.Content[i^1] // a key and its value stand in for each other
 		}

@@ -173,7 +173,7 @@ func (r *rewriter) rewriteYAML(d *Document, layout *layout, keep bool, roots []*
 	if keep || d.onMarker {
 		e.out.WriteString("---\n")
 	}
-	e.comments(strings.Join(e.notes.orphans[nil], "\n"), 0)
+	e.comments(strings.Join(e.notes.orphans[nil], "\n"), 0, nil)
 	for i, root := range roots {
 		if i > 0 {
 			e.out.WriteString("---\n")
@@ -195,18 +195,25 @@ func isTerminated(text []byte) bool {
 }
 
 func (r *rewriter) notesFor(d *Document, layout *layout, keep bool, roots []*tree.Node) *notes {
-	ns := &notes{taken: map[*yaml.Node]bool{}, orphans: map[*yaml.Node][]string{}, objects: map[*tree.Node]bool{}}
+	ns := &notes{
+		taken: map[*yaml.Node]bool{}, orphans: map[*yaml.Node][]string{},
+		objects: map[*tree.Node]bool{}, heirs: map[*tree.Node]*yaml.Node{},
+	}
+	a := adopter{layout: layout, written: r.written, here: map[*yaml.Node]bool{}, orphans: ns.orphans}
 	for _, object := range d.Objects {
+		edit := r.edits[object.Root]
 		ns.objects[object.Root] = true
-		for _, root := range r.edits[object.Root].With {
+		for _, root := range edit.With {
 			ns.objects[root] = true
+		}
+		if len(edit.With) > 0 && !edit.Keep {
+			ns.heirs[edit.With[0]], a.here[object.Root.Source] = object.Root.Source, true
 		}
 	}
 	if keep {
 		return ns // the original has every comment
 	}
 	markSources(r.written, roots)
-	a := adopter{layout: layout, written: r.written, here: map[*yaml.Node]bool{}, orphans: ns.orphans}
 	markSources(a.here, roots)
 	a.adopt(d.Root.Source, nil)
 	return ns

@@ -142,7 +142,7 @@ func (s *settler) locate(n *yaml.Node) {
 	c := s.cursor
 	c.toParserPosition(positionOf(n))
 	n.Line, n.Column = c.line, c.column
-	if n.Kind != yaml.ScalarNode || n.Style != 0 {
+	if n.Kind != yaml.ScalarNode {
 		return
 	}
 	rest := c.text[c.offset:]
@@ -151,7 +151,7 @@ func (s *settler) locate(n *yaml.Node) {
 		rest = rest[indentation(rest):]
 	}
 	if len(rest) > 1 && rest[0] == '!' && isSpace(rest[1]) {
-		n.Tag, n.Style = "!", yaml.TaggedStyle
+		n.Tag, n.Style = "!", n.Style|yaml.TaggedStyle
 	}
 }
 

@@ -1,0 +1,75 @@
+package manifest
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"strings"
+	"testing"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/karpkit/karpkit/internal/fixture"
+	"github.com/karpkit/karpkit/internal/tree"
+)
+
+// BenchmarkExamples compares Read with the parsing that it builds on.
+func BenchmarkExamples(b *testing.B) {
+	var files [][]byte
+	var objects []*tree.Node
+	for _, path := range fixture.Glob(b, "upstream/examples/1.14.1/*.yaml") {
+		files = append(files, fixture.Read(b, path))
+		for _, d := range Read(path, files[len(files)-1]).Documents {
+			objects = append(objects, d.Root)
+		}
+	}
+	b.Run("Read", func(b *testing.B) {
+		for b.Loop() {
+			for _, data := range files {
+				Read("f.yaml", data)
+			}
+		}
+	})
+	b.Run("parser alone", func(b *testing.B) {
+		for b.Loop() {
+			for _, data := range files {
+				for decoder := yaml.NewDecoder(bytes.NewReader(data)); decoder.Decode(new(yaml.Node)) == nil; {
+					continue
+				}
+			}
+		}
+	})
+	b.Run("WriteYAML", func(b *testing.B) {
+		for b.Loop() {
+			if err := WriteYAML(io.Discard, objects); err != nil {
+				b.Fatal(err)
+			}
+		}
+	})
+}
+
+// BenchmarkScale shows that reading and rewriting ten times as much takes ten
+// times as long.
+func BenchmarkScale(b *testing.B) {
+	for _, c := range []struct{ name, before, each, after string }{
+		{"keys", "", "k%d: 1\n", ""},
+		{"comments", "", "# c\nk%d:\n  a: 1 # d\n", ""},
+		{"documents", "", "---\nk: %d\n", ""},
+		{"items", "kind: List\nitems:\n", "- k: %d\n", ""},
+		{"one line of JSON", "{", `"k%d":1,`, `"z":1}`},
+		{"one line of placeholders", "k: [", "${A%d}, ", "]"},
+		{"late error", "", "k%d: 1\n", " x: 1\n"},
+	} {
+		for _, n := range []int{10_000, 100_000} {
+			data := []byte(c.before + repeat(n, c.each) + c.after)
+			b.Run(fmt.Sprint(strings.ReplaceAll(c.name, " ", "-"), "/", n), func(b *testing.B) {
+				for b.Loop() {
+					f := Read("f.yaml", data)
+					if _, err := f.Rewrite(clones(f)); err != nil {
+						b.Fatal(err)
+					}
+				}
+			})
+		}
+	}
+}

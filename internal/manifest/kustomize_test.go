@@ -1,0 +1,84 @@
+package manifest
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+const overlay = `resources:
+- ../base
+- pool.yaml
+- https://example.com/a//b
+patches:
+- path: ./patches/merge.yaml
+- target: {group: karpenter.sh, version: v1beta1, kind: NodePool, name: a}
+  patch: |-
+      # comment
+      - op: replace
+        path: /spec/weight
+        value: 1
+- patch: '{kind: NodePool}'
+- path: absent.yaml
+patchesStrategicMerge:
+- ../shared.yaml
+- |
+  kind: Provisioner
+  kind: Provisioner
+patchesJson6902:
+- {target: {kind: NodePool}, path: ops.json}
+`
+
+func TestPatches(t *testing.T) {
+	var files []*File
+	for _, f := range [][2]string{
+		{"./prod/kustomization.yaml", overlay},
+		{"base/Kustomization", "kind: Component\npatches: [old.yaml]\n"},
+		{"base/old.yaml", pool},
+		{"base/pool.yaml", pool},
+		{"prod/pool.yaml", pool},
+		{"prod/patches/merge.yaml", pool},
+		{"prod/ops.json", `[{"op": "move", "from": "/a", "path": "/b"}]`},
+		{"shared.yaml", pool},
+		{"prod/values.yaml", "patches: [pool.yaml]\n"},
+	} {
+		files = append(files, Read(f[0], []byte(f[1])))
+	}
+	set := Patches(files)
+	var got []string
+	for _, f := range files {
+		if set.IsPatch(f) {
+			got = append(got, "is patch: "+f.Name)
+		}
+	}
+	for _, r := range set.Kustomizations[0].Resources {
+		got = append(got, fmt.Sprint("resource ", r.Path, " ", r.File != nil))
+	}
+	for _, p := range set.Kustomizations[0].Patches {
+		s := fmt.Sprintf("%s %q %s/%s/%s/%s", at(p.Entry), p.Path, p.Target.Group.Str(), p.Target.Version.Str(), p.Target.Kind.Str(), p.Target.Name.Str())
+		if p.JSON6902 {
+			s += fmt.Sprint(" ", p.Operations[0].Op.Str(), " ", p.Body.Name, ":", at(p.Operations[0].Path))
+		} else if p.Body != nil {
+			s += fmt.Sprint(" merge ", p.Body.Name, ":", at(p.Body.Documents[0].Root.Get("kind")), showFindings(p.Body))
+		}
+		got = append(got, s)
+	}
+	want := []string{
+		"is patch: base/old.yaml", "is patch: prod/patches/merge.yaml", "is patch: prod/ops.json", "is patch: shared.yaml",
+		"resource base true", "resource prod/pool.yaml true", "resource https://example.com/a//b false",
+		`6:3 "prod/patches/merge.yaml" /// merge prod/patches/merge.yaml:2:1`,
+		`7:3 "" karpenter.sh/v1beta1/NodePool/a replace ./prod/kustomization.yaml:11:9`,
+		`13:3 "" /// merge ./prod/kustomization.yaml:13:10`,
+		`14:3 "prod/absent.yaml" ///`,
+		`16:3 "shared.yaml" /// merge shared.yaml:2:1`,
+		`17:3 "" /// merge ./prod/kustomization.yaml:19:3duplicate-key 19:3 Provisioner kind`,
+		`21:3 "prod/ops.json" //NodePool/ move prod/ops.json:1:31`,
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+	if (PatchSet{}).IsPatch(files[0]) {
+		t.Error("the zero set has a patch")
+	}
+}
