@@ -3,8 +3,9 @@ package karpkit
 // Findings about reading the input. These are stricter than the CRD. Errors
 // that leave a file or an object unread cannot be ignored.
 const (
-	// CodeSyntax means that a file is not valid YAML or JSON, or is in an
-	// encoding that cannot be read.
+	// CodeSyntax means that a file is not valid YAML or JSON, is in an
+	// encoding that cannot be read, or holds YAML that kubectl cannot turn into
+	// JSON. The file's other documents are still checked.
 	//
 	// Fix: correct the text at the position given.
 	CodeSyntax Code = "syntax"
@@ -16,7 +17,9 @@ const (
 	CodeDuplicateKey Code = "duplicate-key"
 
 	// CodeInputLimit means that a file is larger, nests deeper or expands more
-	// aliases than karpkit reads.
+	// aliases than karpkit reads: 64 MiB, five million lines and entries, a depth
+	// of 100, or a million values from aliases. It also ends the list when a file
+	// has more than 100 problems in its syntax.
 	//
 	// Fix: split the file, or write the aliases out.
 	CodeInputLimit Code = "input-limit"

@@ -246,6 +246,6 @@ func (m *members) set(member *tree.Node) *yaml.Node {
 	if m.index != nil {
 		m.index[member.Key] = len(children)
 	}
-	m.parent.Children = append(children, member)
+	m.parent.Children = append(m.parent.Children, member)
 	return nil
 }
