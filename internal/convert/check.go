@@ -1,0 +1,93 @@
+package convert
+
+import (
+	"fmt"
+	"unicode/utf8"
+
+	"github.com/karpkit/karpkit"
+	"github.com/karpkit/karpkit/internal/release"
+	"github.com/karpkit/karpkit/internal/rules"
+	"github.com/karpkit/karpkit/internal/text"
+	"github.com/karpkit/karpkit/internal/tree"
+	"github.com/karpkit/karpkit/internal/wire"
+	"github.com/karpkit/karpkit/internal/wire/check"
+)
+
+// Check runs the wire checks on the plan's encoded objects, and then the rules
+// on its specs.
+func (p *Plan) Check(objects []Object) {
+	for _, o := range objects {
+		o.checkText()
+		// Independent errors at one path must not hide each other, so they are
+		// all weighed before any is filed.
+		var fresh []wire.Problem
+		for _, c := range check.Object(o.Root, o.From.Type, release.Version(p.target.Karpenter()), check.Options{}) {
+			path := o.SpecPath(c.Node, c.Member)
+			if o.isFresh(path) {
+				fresh = append(fresh, wire.Problem{Path: path, Severity: c.Severity, Code: c.Code, Message: c.Message, Fix: c.Fix})
+			}
+		}
+		for _, problem := range fresh {
+			o.report(problem)
+		}
+	}
+	for _, s := range p.Classes {
+		s.reportRules(rules.CheckClass(p.target, *s.asClass()))
+	}
+	for _, s := range p.Pools {
+		s.reportRules(rules.CheckPool(p.target, s.asPool()))
+	}
+}
+
+// InstanceTypes returns the catalog types that one of the plan's pools can launch.
+func (p *Plan) InstanceTypes(pool *Source) []string {
+	return rules.InstanceTypes(p.target, pool.asPool())
+}
+
+// checkText refuses bytes that JSON and YAML would replace.
+func (o Object) checkText() {
+	o.Root.Walk(func(n *tree.Node) bool {
+		if !utf8.ValidString(n.Text) || !utf8.ValidString(n.Key) {
+			o.report(wire.Problem{
+				Path: o.SpecPath(n, ""), Severity: karpkit.SeverityError, Code: karpkit.CodeInvalidValue,
+				Message: fmt.Sprintf("%s is not valid UTF-8", text.Quote(n.Key+": "+n.Text)),
+				Fix:     "use text; encode binary data first",
+			})
+		}
+		return true
+	})
+}
+
+func (s *Source) asClass() *rules.Class {
+	if s == nil {
+		return nil
+	}
+	return &rules.Class{Spec: s.class, Source: fitted{s}}
+}
+
+func (s *Source) asPool() rules.Pool {
+	return rules.Pool{Spec: s.pool, Source: fitted{s}, Class: s.uses.asClass()}
+}
+
+func (s *Source) reportRules(problems []rules.Problem) {
+	for _, r := range problems {
+		source := s
+		if r.InClass && s.uses != nil {
+			source = s.uses
+		}
+		r.Path = source.fitter.GivenPath(r.Path)
+		source.Problems = append(source.Problems, RuleProblem(r))
+	}
+}
+
+// RuleProblem returns what a rule found in the form that conversions report.
+func RuleProblem(r rules.Problem) wire.Problem {
+	return wire.Problem{Path: r.Path, Severity: r.Severity, Code: r.Code, Message: r.Message, Fix: r.Fix}
+}
+
+// fitted tells the rules about a fitted spec.
+type fitted struct{ *Source }
+
+func (f fitted) Known(path string) bool { return f.doubts.Known(f.fitter.GivenPath(path)) }
+
+func (fitted) Written(string) bool { return true }

@@ -1,0 +1,123 @@
+// Package fit reduces a spec to what one release can express. It chooses
+// between alternatives, expands shorthands, and reports or drops the rest, so
+// that the wire packages can write what is left without asking.
+package fit
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/karpkit/karpkit"
+	"github.com/karpkit/karpkit/internal/text"
+	"github.com/karpkit/karpkit/internal/tree"
+	"github.com/karpkit/karpkit/internal/wire"
+	"github.com/karpkit/karpkit/nodepool"
+	"github.com/karpkit/karpkit/versions"
+)
+
+// Fitter fits one spec and remembers what it did.
+type Fitter struct {
+	Target    versions.Target
+	AllowLoss bool
+	// Problems are at paths of the spec as it was given.
+	Problems []wire.Problem
+
+	moves []move
+}
+
+// A move says that a path of the fitted spec stands for another of the given one.
+type move struct {
+	fitted, given string
+	// whole is set where the given field has no parts to match the fitted one's.
+	whole bool
+}
+
+// GivenPath returns the path of the given spec that a path of the fitted one stands for.
+func (f *Fitter) GivenPath(fitted string) string {
+	for _, m := range f.moves {
+		switch {
+		case !tree.PathWithin(fitted, m.fitted):
+		case m.whole:
+			return m.given
+		default:
+			return m.given + strings.TrimPrefix(fitted, m.fitted)
+		}
+	}
+	return fitted
+}
+
+func (f *Fitter) report(path string, severity karpkit.Severity, code karpkit.Code, message, fix string) {
+	f.Problems = append(f.Problems, wire.Problem{Path: path, Severity: severity, Code: code, Message: message, Fix: fix})
+}
+
+func (f *Fitter) fail(path string, code karpkit.Code, message, fix string) {
+	f.report(path, karpkit.SeverityError, code, message, fix)
+}
+
+func (f *Fitter) inform(path string, code karpkit.Code, message, fix string) {
+	f.report(path, karpkit.SeverityInfo, code, message, fix)
+}
+
+func (f *Fitter) lacks(feature versions.Feature, what string) string {
+	target := "Karpenter " + f.Target.Karpenter().String()
+	if f.Target.Serves(versions.Beta) && (f.Target.Serves(versions.Alpha) || f.Target.Serves(versions.V1)) {
+		target += " (" + string(f.Target.API()) + ")"
+	}
+	return fmt.Sprintf("%s cannot express %s, which is in %s", target, what, feature.Releases())
+}
+
+// Lose reports a setting that has no place on the target, and that the caller
+// leaves out. That is an error unless loss is allowed.
+func (f *Fitter) Lose(path, why, fix string) {
+	if f.AllowLoss {
+		f.report(path, karpkit.SeverityWarning, karpkit.CodeDropped, why+"; it was left out", "check that you can do without it")
+	} else {
+		f.fail(path, karpkit.CodeUnsupported, why, fix+", or allow loss to have it left out")
+	}
+}
+
+// lose unsets a field that is set but that the target lacks.
+func lose[T any](f *Fitter, set bool, field *T, path string, feature versions.Feature, what string) {
+	if set && !f.Target.Supports(feature) {
+		f.Lose(path, f.lacks(feature, what), "target one of those releases, remove it")
+		*field = *new(T)
+	}
+}
+
+// refuse is lose for what must never be left out, because that would loosen
+// what is selected or who is trusted. It reports whether it refused.
+func refuse[T any](f *Fitter, set bool, field *T, path string, feature versions.Feature, what, fix string) bool {
+	if !set || f.Target.Supports(feature) {
+		return false
+	}
+	f.fail(path, karpkit.CodeUnsupported, f.lacks(feature, what), fix)
+	*field = *new(T)
+	return true
+}
+
+// whole refuses a duration that is negative or finer than the field's unit.
+// The value is replaced, so that it causes no second finding.
+func (f *Fitter) whole(d *time.Duration, unit time.Duration, path string) {
+	switch {
+	case d == nil:
+		return
+	case *d == nodepool.Never:
+		f.fail(path, karpkit.CodeInvalidValue, "this duration cannot be Never", "set a length of time, or leave it unset")
+	case *d < 0:
+		f.fail(path, karpkit.CodeInvalidValue, fmt.Sprintf("the duration %s is negative", *d), "use zero or more")
+	case *d%unit != 0:
+		f.fail(path, karpkit.CodeInvalidValue, fmt.Sprintf("the duration %s is not a whole multiple of %s", *d, text.Duration(unit)),
+			"round it, and check that it has a unit, as in 30*time.Minute")
+	default:
+		return
+	}
+	*d = time.Minute
+}
+
+// wholeOrNever is whole for a field in seconds that may be Never.
+func (f *Fitter) wholeOrNever(d *time.Duration, path string) {
+	if d != nil && *d != nodepool.Never {
+		f.whole(d, time.Second, path)
+	}
+}

@@ -1,0 +1,173 @@
+package fit
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"maps"
+	"mime"
+	"mime/multipart"
+	"net/mail"
+	"net/textproto"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/karpkit/karpkit"
+	"github.com/karpkit/karpkit/internal/ami"
+	"github.com/karpkit/karpkit/nodeclass"
+)
+
+const (
+	shellScript = `text/x-shellscript; charset="us-ascii"`
+	nodeConfig  = "application/node.eks.aws"
+)
+
+// userData merges the class's scripts into its user data.
+func (f *Fitter) userData(class *nodeclass.Spec) {
+	scripts, data := class.Scripts, ""
+	class.Scripts = nil
+	if class.UserData != nil {
+		data = *class.UserData
+	} else {
+		f.moves = append(f.moves, move{"UserData", "Scripts", true})
+	}
+	switch {
+	case len(scripts) == 0:
+		f.wrapForOldRelease(class, data)
+	case class.Family == nodeclass.Bottlerocket:
+		f.fail("Scripts", karpkit.CodeConflictingFields, "Bottlerocket has no shell to run a script: its user data is TOML settings",
+			"declare a bootstrap container or bootstrap commands in the user data")
+	case ami.IsWindows(class.Family):
+		class.UserData = new(lines(append([]string{data}, scripts...)))
+	default:
+		parts, err := splitUserData(class.Family, data)
+		if err != nil {
+			f.fail("UserData", karpkit.CodeInvalidValue, "no script can be added to the user data: "+err.Error(),
+				"correct it, or put the script in it yourself")
+			return
+		}
+		for _, script := range scripts {
+			if !strings.HasPrefix(script, "#!") {
+				script = "#!/bin/bash\n" + script
+			}
+			parts = append(parts, newPart(shellScript, script))
+		}
+		class.UserData = new(joinParts(parts))
+	}
+}
+
+// Later releases wrap a bare script in MIME themselves, and 0.31 on also
+// recognise MIME that starts with its Content-Type.
+func (f *Fitter) wrapForOldRelease(class *nodeclass.Spec, data string) {
+	v := f.Target.Karpenter()
+	if class.Family != nodeclass.AL2 && class.Family != nodeclass.Ubuntu || strings.TrimSpace(data) == "" || v.AtLeast(0, 31, 0) {
+		return
+	}
+	bare := v.Before(0, 26, 0) && !isMIME(data)
+	unrecognised := v.AtLeast(0, 26, 0) && strings.HasPrefix(strings.TrimSpace(data), "Content-Type:")
+	if parts, err := splitUserData(class.Family, data); (bare || unrecognised) && err == nil {
+		class.UserData = new(joinParts(parts))
+		f.inform("UserData", karpkit.CodeRewritten,
+			fmt.Sprintf("the user data was written as MIME that starts with MIME-Version, which Karpenter %s needs", v), "")
+	}
+}
+
+func lines(texts []string) string {
+	var b strings.Builder
+	for _, text := range texts {
+		if b.WriteString(text); text != "" && !strings.HasSuffix(text, "\n") {
+			b.WriteByte('\n')
+		}
+	}
+	return b.String()
+}
+
+type part struct {
+	header textproto.MIMEHeader
+	body   string
+}
+
+func newPart(contentType, body string) part {
+	return part{textproto.MIMEHeader{"Content-Type": {contentType}}, body}
+}
+
+func isMIME(data string) bool {
+	data = strings.TrimSpace(data)
+	return strings.HasPrefix(data, "MIME-Version:") || strings.HasPrefix(data, "Content-Type:")
+}
+
+// splitUserData returns the parts that Karpenter would make of user data.
+func splitUserData(family nodeclass.Family, data string) ([]part, error) {
+	switch {
+	case strings.TrimSpace(data) == "":
+		return nil, nil
+	case isMIME(data):
+		return readParts(strings.TrimLeft(data, " \t\r\n"))
+	case family == nodeclass.AL2023 && isYAMLMap(data):
+		return []part{newPart(nodeConfig, data)}, nil
+	case family != nodeclass.Custom || strings.HasPrefix(data, "#!"):
+		return []part{newPart(shellScript, data)}, nil
+	case strings.HasPrefix(data, "#cloud-config"):
+		return []part{newPart("text/cloud-config", data)}, nil
+	case strings.Contains(data, "node.eks.aws/") && isYAMLMap(data):
+		return []part{newPart(nodeConfig, data)}, nil
+	default:
+		return nil, fmt.Errorf("under the %s family it must be MIME, a script, cloud-config or a NodeConfig", family)
+	}
+}
+
+func isYAMLMap(data string) bool {
+	var document yaml.Node
+	return yaml.Unmarshal([]byte(data), &document) == nil && len(document.Content) == 1 && document.Content[0].Kind == yaml.MappingNode
+}
+
+func readParts(data string) ([]part, error) {
+	message, err := mail.ReadMessage(strings.NewReader(data))
+	if err != nil {
+		return nil, fmt.Errorf("its MIME header is broken (%w)", err)
+	}
+	mediaType, parameters, err := mime.ParseMediaType(message.Header.Get("Content-Type"))
+	if err != nil || !strings.HasPrefix(mediaType, "multipart/") {
+		return nil, fmt.Errorf("its Content-Type %q is not multipart", message.Header.Get("Content-Type"))
+	}
+	var parts []part
+	for reader := multipart.NewReader(message.Body, parameters["boundary"]); ; {
+		p, err := reader.NextRawPart()
+		if err == io.EOF { //nolint:errorlint // a wrapped EOF means that the closing boundary is missing
+			return parts, nil
+		}
+		var body bytes.Buffer
+		if err == nil {
+			_, err = body.ReadFrom(p)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("its MIME part %d is broken (%w)", len(parts)+1, err)
+		}
+		parts = append(parts, part{p.Header, body.String()})
+	}
+}
+
+// joinParts writes MIME with plain newlines, which mime/multipart cannot, so
+// that it stays a readable block in YAML.
+func joinParts(parts []part) string {
+	boundary := "karpkit"
+	for slices.ContainsFunc(parts, func(p part) bool { return strings.Contains(p.body, "--"+boundary) }) {
+		boundary = fmt.Sprintf("karpkit-%x", sha256.Sum256([]byte(boundary)))[:24]
+	}
+	var b strings.Builder
+	fmt.Fprintf(&b, "MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=%q\n", boundary)
+	for _, p := range parts {
+		fmt.Fprintf(&b, "\n--%s\n", boundary)
+		for _, key := range slices.Sorted(maps.Keys(p.header)) {
+			for _, value := range p.header[key] {
+				fmt.Fprintf(&b, "%s: %s\n", key, value)
+			}
+		}
+		b.WriteString("\n" + p.body)
+	}
+	fmt.Fprintf(&b, "\n--%s--\n", boundary)
+	return b.String()
+}

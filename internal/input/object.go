@@ -1,0 +1,110 @@
+package input
+
+import (
+	"github.com/karpkit/karpkit"
+	"github.com/karpkit/karpkit/internal/convert"
+	"github.com/karpkit/karpkit/internal/release"
+	"github.com/karpkit/karpkit/internal/tree"
+	"github.com/karpkit/karpkit/internal/wire"
+	"github.com/karpkit/karpkit/internal/wire/check"
+	"github.com/karpkit/karpkit/versions"
+)
+
+// ID returns the object as findings name it: "NodePool/default".
+func (o *Object) ID() string { return o.Kind + "/" + o.Name }
+
+// Finding returns a finding at one of the object's nodes.
+func (o *Object) Finding(at *tree.Node, severity karpkit.Severity, code karpkit.Code, message, fix string) karpkit.Finding {
+	f := karpkit.Finding{Severity: severity, Code: code, Object: o.ID(), Path: at.Path(), File: o.File, Message: message, Fix: fix}
+	if at == nil {
+		at = o.Root
+	}
+	f.Line, f.Column = at.Position()
+	return f
+}
+
+// Locate returns a problem with the object's spec as a finding at what the
+// user wrote. One on an implied value points at the nearest written parent.
+func (o *Object) Locate(m *wire.Mapping, p wire.Problem) karpkit.Finding {
+	return o.Finding(m.Nearest(p.Path).Node, p.Severity, p.Code, p.Message, p.Fix)
+}
+
+// WireFinding returns a problem that the wire checks found as a finding.
+func (o *Object) WireFinding(p check.Problem) karpkit.Finding {
+	f := o.Finding(p.Node, p.Severity, p.Code, p.Message, p.Fix)
+	if p.Member != "" {
+		f.Path = tree.MemberPath(f.Path, p.Member)
+	}
+	return f
+}
+
+// Reading is what a pool or class means on one release.
+type Reading struct {
+	*Object
+	Target versions.Target
+	// Findings holds what that release refuses.
+	Findings karpkit.Findings
+	// Pool is set for a pool. Class is set for a class, and for a Provisioner
+	// with an inline provider.
+	Pool  *convert.Pool
+	Class *convert.Class
+}
+
+// Read checks and decodes the object. The target must serve its API.
+func (o *Object) Read(target versions.Target) *Reading {
+	r := &Reading{Object: o, Target: target.WithAPI(versions.API(o.Type.API))}
+	doubts := wire.Doubts{Partial: o.Partial}
+	problems := check.Object(o.Root, o.Type, release.Version(target.Karpenter()), check.Options{Partial: o.Partial})
+	if len(problems) > 0 {
+		doubts.Refused, doubts.Incomplete = map[*tree.Node]bool{}, map[*tree.Node]bool{}
+	}
+	for _, p := range problems {
+		r.Findings = append(r.Findings, o.WireFinding(p))
+		switch {
+		case p.Member != "":
+			doubts.Incomplete[p.Node] = true
+		case p.Code == karpkit.CodeUnknownField:
+			doubts.Refused[p.Node], doubts.Incomplete[p.Node.Parent] = true, true
+		case p.Severity == karpkit.SeverityError:
+			doubts.Refused[p.Node] = true
+		}
+	}
+	if o.Type.Role == release.Class {
+		r.Class = convert.DecodeClass(o.Root, r.Target, doubts)
+	} else {
+		r.Pool = convert.DecodePool(o.Root, r.Target, doubts)
+		r.Class = convert.DecodeInlineClass(o.Root, r.Target, doubts)
+	}
+	return r
+}
+
+// Mappings returns the mappings of the pool and the class that were read.
+func (r *Reading) Mappings() []*wire.Mapping {
+	var mappings []*wire.Mapping
+	if r.Pool != nil {
+		mappings = append(mappings, r.Pool.Mapping)
+	}
+	if r.Class != nil {
+		mappings = append(mappings, r.Class.Mapping)
+	}
+	return mappings
+}
+
+// WrittenFor returns the release that the object is taken to be written for:
+// the first of the candidates that serves its API, else the last of its era.
+func (o *Object) WrittenFor(candidates ...versions.Target) versions.Target {
+	for _, candidate := range candidates {
+		if candidate.Serves(versions.API(o.Type.API)) {
+			return candidate
+		}
+	}
+	last := release.Latest().String()
+	switch o.Type.API {
+	case release.Alpha:
+		last = "0.31.5"
+	case release.Beta:
+		last = "0.37.8"
+	}
+	target, _ := versions.NewTarget(last, "") // these are all valid
+	return target
+}

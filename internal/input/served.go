@@ -1,0 +1,112 @@
+package input
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/karpkit/karpkit"
+	"github.com/karpkit/karpkit/internal/release"
+	"github.com/karpkit/karpkit/internal/text"
+	"github.com/karpkit/karpkit/internal/tree"
+	"github.com/karpkit/karpkit/versions"
+)
+
+var modelledKinds = []string{"NodePool", "EC2NodeClass", "Provisioner", "AWSNodeTemplate"}
+
+// NotServed returns the finding for a pool or class whose API the target does not run.
+func (o *Object) NotServed(target versions.Target) karpkit.Finding {
+	v := release.Version(target.Karpenter())
+	served := release.Type{API: v.API(), Role: o.Type.Role}
+	message := fmt.Sprintf("Karpenter %s does not run %s %s, which is in %s; it takes %s %s",
+		v, o.Kind, o.APIVersion, release.Spans(func(v release.Version) bool { return v.Serves(o.Type.API) }),
+		served.Kind(), served.APIVersion())
+	return o.Finding(o.Root.Get("apiVersion"), karpkit.SeverityError, karpkit.CodeAPINotServed, message,
+		fmt.Sprintf("convert it with karpkit migrate --to %s, or use a release that runs it", v))
+}
+
+// Unmodelled returns what there is to say of the objects that are Karpenter's,
+// or meant to be, but are not pools or classes that karpkit models.
+func (s *Set) Unmodelled() karpkit.Findings {
+	var findings karpkit.Findings
+	for _, o := range s.Others {
+		if f, ok := o.unmodelled(); ok {
+			findings = append(findings, f)
+		}
+	}
+	return findings
+}
+
+func (o *Object) unmodelled() (karpkit.Finding, bool) {
+	group, _, _ := strings.Cut(o.APIVersion, "/")
+	_, misspeltGroup := text.Nearest(group, []string{release.CoreGroup, release.AWSGroup})
+	ours := group == release.CoreGroup || group == release.AWSGroup
+	apiVersion, kind := o.Root.Get("apiVersion"), o.Root.Get("kind")
+	meant, nearKind := text.Nearest(o.Kind, modelledKinds)
+	refuse := func(at *tree.Node, message, fix string) (karpkit.Finding, bool) {
+		return o.Finding(at, karpkit.SeverityError, karpkit.CodeAPINotServed, message, fix), true
+	}
+	switch exact := slices.Contains(modelledKinds, o.Kind); {
+	case exact && tree.HasPlaceholder(o.APIVersion):
+		return o.Finding(apiVersion, karpkit.SeverityInfo, karpkit.CodePlaceholder,
+			"the apiVersion holds a placeholder, so the object was not checked", PlaceholderFix), true
+	case exact && (ours || misspeltGroup || !strings.Contains(group, ".")):
+		return refuse(apiVersion, fmt.Sprintf("no release has a %s with the apiVersion %s", o.Kind, text.Quote(o.APIVersion)),
+			"write apiVersion: "+text.List(apiVersionsOf(o.Kind), "or"))
+	case ours && nearKind:
+		return refuse(kind, fmt.Sprintf("%s has no kind %s", group, text.Quote(o.Kind)), "write kind: "+meant)
+	case ours && o.Kind == "" && !o.Partial:
+		return refuse(apiVersion, "the object has no kind", "write kind: "+text.List(modelledKinds, "or"))
+	case strings.HasPrefix(group, "karpenter.") || group == "eks.amazonaws.com" && o.Kind == "NodeClass":
+		return o.Finding(kind, karpkit.SeverityInfo, karpkit.CodeNotModelled,
+			fmt.Sprintf("karpkit does not model %s %s, so it was left as it is", o.Kind, o.APIVersion), ""), true
+	default:
+		return karpkit.Finding{}, false
+	}
+}
+
+func apiVersionsOf(kind string) []string {
+	var apiVersions []string
+	for _, t := range slices.Backward(release.Types()) {
+		if t.Kind() == kind {
+			apiVersions = append(apiVersions, t.APIVersion())
+		}
+	}
+	return apiVersions
+}
+
+// Basics returns what holds whatever is done with the input: what could not be
+// read, what is not modelled, and whether that leaves nothing.
+func (s *Set) Basics() karpkit.Findings {
+	findings := slices.Concat(s.Findings, s.Unmodelled())
+	if len(findings) == 0 && len(s.Objects) == 0 {
+		f := karpkit.Finding{
+			Severity: karpkit.SeverityError, Code: karpkit.CodeNoObjects,
+			Message: "the input holds no Karpenter object", Fix: "pass the files or folders that hold the pools and classes",
+		}
+		if len(s.Files) == 1 {
+			f.File = s.Files[0].Name
+		}
+		findings = append(findings, f)
+	}
+	return findings
+}
+
+// Duplicates returns a finding for each object that has the kind and name of
+// an earlier one in its folder.
+func (s *Set) Duplicates() karpkit.Findings {
+	var findings karpkit.Findings
+	for _, o := range s.Objects {
+		first := s.Earlier(o)
+		if first == nil || tree.HasPlaceholder(o.Name) {
+			continue
+		}
+		message := fmt.Sprintf("another %s is named %s", o.Kind, text.Quote(o.Name))
+		if line, _ := first.Root.Position(); first.Parsed != nil {
+			message += fmt.Sprintf(", at %s:%d", first.File, line)
+		}
+		findings = append(findings, o.Finding(o.Root.Get("metadata", "name"), karpkit.SeverityError, karpkit.CodeDuplicateName,
+			message+", and one would overwrite the other", "rename or remove one of them, or keep each cluster in a folder of its own"))
+	}
+	return findings
+}

@@ -1,0 +1,118 @@
+package input
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/karpkit/karpkit"
+	"github.com/karpkit/karpkit/internal/convert"
+	"github.com/karpkit/karpkit/internal/release"
+	"github.com/karpkit/karpkit/internal/rules"
+	"github.com/karpkit/karpkit/internal/text"
+	"github.com/karpkit/karpkit/internal/tree"
+	"github.com/karpkit/karpkit/versions"
+)
+
+// Validate returns what is wrong with the objects as they stand, on a valid target.
+func (s *Set) Validate(target versions.Target) karpkit.Findings {
+	findings := slices.Concat(s.Basics(), s.Duplicates(), s.placeholders(target))
+	// A class is read once, however many pools use it.
+	classes := map[*Object]*Reading{}
+	read := func(o *Object) *Reading {
+		r := classes[o]
+		if r == nil {
+			if r = o.Read(target); r.Pool == nil {
+				classes[o] = r
+			}
+		}
+		return r
+	}
+	for _, o := range s.Objects {
+		if !target.Serves(versions.API(o.Type.API)) {
+			findings = append(findings, o.NotServed(target))
+			continue
+		}
+		r := read(o)
+		findings = append(findings, r.Findings...)
+		findings = append(findings, r.Mistakes()...)
+		if r.Class != nil {
+			for _, p := range rules.CheckClass(r.Target, *asRules(r.Class)) {
+				findings = append(findings, r.Locate(r.Class.Mapping, convert.RuleProblem(p)))
+			}
+		}
+		if r.Pool == nil {
+			continue
+		}
+		owner := r
+		if class := s.ClassOf(o); class != nil && target.Serves(versions.API(class.Type.API)) {
+			owner = read(class)
+		} else if name := o.AWSClassName(); class == nil && name != "" && !o.Partial {
+			findings = append(findings, s.classNotFound(o, name))
+		}
+		pool := rules.Pool{Spec: &r.Pool.Spec, Source: r.Pool.Mapping, Class: asRules(owner.Class)}
+		for _, p := range rules.CheckPool(r.Target, pool) {
+			if p.InClass && owner.Class != nil {
+				findings = append(findings, owner.Locate(owner.Class.Mapping, convert.RuleProblem(p)))
+			} else {
+				findings = append(findings, r.Locate(r.Pool.Mapping, convert.RuleProblem(p)))
+			}
+		}
+	}
+	return findings
+}
+
+// Mistakes returns what the release reads in another way than it is meant.
+func (r *Reading) Mistakes() karpkit.Findings {
+	var findings karpkit.Findings
+	for _, m := range r.Mappings() {
+		for _, mistake := range m.Mistakes {
+			findings = append(findings, r.Locate(m, mistake))
+		}
+	}
+	return findings
+}
+
+func asRules(class *convert.Class) *rules.Class {
+	if class == nil {
+		return nil
+	}
+	return &rules.Class{Spec: &class.Spec, Source: class.Mapping}
+}
+
+func (s *Set) classNotFound(pool *Object, name string) karpkit.Finding {
+	kind := release.Type{API: pool.Type.API, Role: release.Class}.Kind()
+	where := "is not in the input"
+	if len(s.Named(kind, name)) > 0 {
+		where = "is in several folders that are equally near"
+	}
+	return pool.Finding(pool.ClassRef().Get("name"), karpkit.SeverityInfo, karpkit.CodeClassNotInInput,
+		fmt.Sprintf("the %s %s %s, so the pool was checked without it", kind, text.Quote(name), where),
+		"pass the pool's class with it to have them checked together")
+}
+
+// placeholders returns one finding for each file that has any.
+func (s *Set) placeholders(target versions.Target) karpkit.Findings {
+	var findings karpkit.Findings
+	var first *Object
+	var nodes []*tree.Node
+	flush := func() {
+		if len(nodes) > 0 {
+			findings = append(findings, first.Finding(nodes[0], karpkit.SeverityInfo, karpkit.CodePlaceholder,
+				PlaceholderMessage(nodes[0], len(nodes)), PlaceholderFix))
+		}
+		nodes = nil
+	}
+	for _, o := range s.Objects {
+		if first != nil && (first.File != o.File || o.Parsed == nil) {
+			flush()
+		}
+		if len(nodes) == 0 {
+			first = o
+		}
+		if target.Serves(versions.API(o.Type.API)) {
+			nodes = append(nodes, Placeholders(o.Root)...)
+		}
+	}
+	flush()
+	return findings
+}

@@ -1,0 +1,105 @@
+package wire
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/karpkit/karpkit/internal/tree"
+)
+
+// Group binds a wire map that is left out when it has no members.
+func Group(c Cursor, members func(Cursor)) {
+	if c.Decoding() {
+		Object(c, members)
+		return
+	}
+	first := len(c.c.Links)
+	group := c.Put(tree.NewMap())
+	members(group)
+	if len(group.node.Children) > 0 {
+		return
+	}
+	c.parent.Children = c.parent.Children[:len(c.parent.Children)-1]
+	for i := first; i < len(c.c.Links); i++ {
+		c.c.Links[i].Node, c.c.Links[i].Absent = c.parent, c.key
+	}
+}
+
+// Object binds a wire map that is always written.
+func Object(c Cursor, members func(Cursor)) {
+	if c.Decoding() {
+		c.Take(tree.Map)
+	} else {
+		c = c.Put(tree.NewMap())
+	}
+	members(c)
+}
+
+// Struct binds a wire map to a struct that may be unset.
+func Struct[T any](c Cursor, p **T, members func(Cursor, *T)) {
+	if c.Decoding() && c.node != nil {
+		*p = new(T)
+	}
+	if *p == nil {
+		c.link()
+		return
+	}
+	Object(c, func(c Cursor) { members(c, *p) })
+}
+
+// List binds a list. Nil is left out, and an empty list is written.
+func List[T any](c Cursor, items *[]T, item func(Cursor, *T)) {
+	if !c.Decoding() {
+		if *items == nil {
+			c.Put(nil)
+			return
+		}
+		c = c.Put(tree.NewList())
+		for i := range *items {
+			item(c.child(nil, "", tree.ItemPath(c.path, i)), &(*items)[i])
+		}
+		return
+	}
+	if n, obscured := c.Take(tree.List); n != nil || obscured {
+		*items = make([]T, len(n.Items()))
+		for i, child := range n.Items() {
+			item(c.child(child, "", tree.ItemPath(c.path, i)), &(*items)[i])
+		}
+	}
+}
+
+// Objects binds a list of wire maps.
+func Objects[T any](c Cursor, items *[]T, members func(Cursor, *T)) {
+	List(c, items, func(c Cursor, item *T) { Object(c, func(c Cursor) { members(c, item) }) })
+}
+
+// Strings binds a list of text.
+func Strings[S ~string](c Cursor, items *[]S) { List(c, items, Text) }
+
+// Map binds an open map. Nil is left out, and an empty map is written.
+func Map[K ~string, V any](c Cursor, m *map[K]V, value func(Cursor, *V)) {
+	if !c.Decoding() {
+		if *m == nil {
+			c.Put(nil)
+			return
+		}
+		c = c.Put(tree.NewMap())
+		for _, key := range slices.Sorted(maps.Keys(*m)) {
+			value(c.child(nil, string(key), tree.KeyPath(c.path, key)), new((*m)[key]))
+		}
+		return
+	}
+	if n, obscured := c.Take(tree.Map); n != nil || obscured {
+		*m = make(map[K]V, len(n.Members()))
+		for _, member := range n.Members() {
+			if member.Kind != tree.Null {
+				var v V
+				value(c.child(member, member.Key, tree.KeyPath(c.path, member.Key)), &v)
+				(*m)[K(member.Key)] = v
+			}
+		}
+	}
+}
+
+// StringMap binds an open map of text.
+func StringMap[K ~string](c Cursor, m *map[K]string) { Map(c, m, Text) }

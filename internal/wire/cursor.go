@@ -1,0 +1,209 @@
+package wire
+
+import (
+	"slices"
+
+	"github.com/karpkit/karpkit"
+	"github.com/karpkit/karpkit/internal/release"
+	"github.com/karpkit/karpkit/internal/tree"
+	"github.com/karpkit/karpkit/versions"
+)
+
+// Doubts says which parts of an object cannot be taken at their word.
+type Doubts struct {
+	// Refused holds the nodes that have a wire error.
+	Refused map[*tree.Node]bool
+	// Incomplete holds the maps with a missing or misspelt member.
+	Incomplete map[*tree.Node]bool
+	// Partial is set for a patch, in which nothing absent means anything.
+	Partial bool
+}
+
+type conversion struct {
+	Mapping
+	target   versions.Target
+	decoding bool
+	doubts   Doubts
+}
+
+// Cursor is a place in a wire object together with its place in the spec.
+type Cursor struct {
+	c *conversion
+	// node is nil while the value is absent or not yet encoded.
+	node, parent *tree.Node
+	key, path    string
+	// linked is set where the spec has a field of its own for the value.
+	linked bool
+	// blind is set where an absent value may only seem so.
+	blind bool
+}
+
+// Encode runs a description to build an object of the target's API.
+func Encode(target versions.Target, role release.Role, describe func(Cursor)) *Mapping {
+	t := release.Type{API: release.API(target.API()), Role: role}
+	root := tree.NewMap()
+	root.Add("apiVersion", tree.NewString(t.APIVersion()))
+	root.Add("kind", tree.NewString(t.Kind()))
+	return (&conversion{target: target}).run(root, describe)
+}
+
+// Decode runs a description to fill a spec from an object written for the target.
+func Decode(target versions.Target, root *tree.Node, doubts Doubts, describe func(Cursor)) *Mapping {
+	return (&conversion{target: target, decoding: true, doubts: doubts}).run(root, describe)
+}
+
+func (c *conversion) run(root *tree.Node, describe func(Cursor)) *Mapping {
+	c.Root, c.Links = root, make([]Link, 0, 64)
+	describe(Cursor{c: c, node: root})
+	return &c.Mapping
+}
+
+// Decoding reports whether the spec is being filled, rather than the object.
+func (c Cursor) Decoding() bool { return c.c.decoding }
+
+// Target returns what the object is written for.
+func (c Cursor) Target() versions.Target { return c.c.target }
+
+// Release returns the target's Karpenter release.
+func (c Cursor) Release() versions.Version { return c.c.target.Karpenter() }
+
+// Schema returns the schema at a path of the target's pool or class.
+func (c Cursor) Schema(role release.Role, path string) *release.Schema {
+	t := release.Type{API: release.API(c.Target().API()), Role: role}
+	return release.Version(c.Release()).Schema(t).Lookup(path)
+}
+
+// Node returns the value being decoded, or nil if it is absent.
+func (c Cursor) Node() *tree.Node { return c.node }
+
+// Path returns the spec path.
+func (c Cursor) Path() string { return c.path }
+
+// Certain reports whether the decoded value, or its absence, can be trusted.
+func (c Cursor) Certain() bool {
+	return !c.blind && !c.c.doubts.Refused[c.node] && (c.node == nil || !c.node.Placeholder)
+}
+
+// At moves to a member of the wire map and to a field of the spec. An empty
+// field is for a wire map that only groups fields of the same spec struct.
+func (c Cursor) At(key, field string) Cursor {
+	path := c.path
+	switch {
+	case path == "":
+		path = field
+	case field != "":
+		path += "." + field
+	}
+	var node *tree.Node
+	if c.Decoding() {
+		node = c.node.Get(key)
+	}
+	child := c.child(node, key, path)
+	child.linked = field != ""
+	return child
+}
+
+func (c Cursor) child(node *tree.Node, key, path string) Cursor {
+	child := Cursor{c: c.c, node: node, parent: c.node, key: key, path: path, linked: true}
+	if c.node == nil {
+		child.parent = c.parent
+	}
+	if doubts := c.c.doubts; c.Decoding() && node == nil {
+		child.blind = doubts.Partial || doubts.Incomplete[c.node] || !c.Certain()
+	}
+	return child
+}
+
+// Link ties a spec path to the value, or to its absence.
+func (c Cursor) Link(path string) {
+	link := Link{Path: path, Node: c.node}
+	if c.node == nil {
+		link.Node, link.Absent = c.parent, c.key
+	}
+	c.c.Links = append(c.c.Links, link)
+	if c.blind || c.c.doubts.Refused[c.node] {
+		c.c.MarkUnknown(path)
+	}
+}
+
+// LinkTo ties a spec path to a node below the cursor.
+func (c Cursor) LinkTo(path string, node *tree.Node) { c.child(node, node.Key, path).Link(path) }
+
+// Imply records a spec value that the decoded value implies but does not hold.
+func (c Cursor) Imply(path string) {
+	implied := c.child(nil, "(implied)", path)
+	implied.Link(path)
+}
+
+func (c Cursor) link() {
+	if c.linked {
+		c.Link(c.path)
+	}
+}
+
+// Put writes a value at the cursor and returns the cursor on it. A nil value
+// only records the absence.
+func (c Cursor) Put(value *tree.Node) Cursor {
+	if value != nil {
+		c.node = c.parent.Add(c.key, value)
+	}
+	c.link()
+	return c
+}
+
+// Take returns the decoded value if it is of one of the kinds. Where a
+// placeholder is in place of anything but a string, it returns standIn as true.
+func (c Cursor) Take(kinds ...tree.Kind) (value *tree.Node, standIn bool) {
+	c.link()
+	switch {
+	case c.node == nil:
+		return nil, false
+	case c.node.Placeholder && kinds[0] != tree.String:
+		c.Obscure(!c.linked)
+		return nil, true
+	case !slices.Contains(kinds, c.node.Kind):
+		c.Unreadable("is of the wrong type")
+		return nil, false
+	default:
+		return c.node, false
+	}
+}
+
+// Obscure records the decoded value as a placeholder that the spec cannot hold.
+func (c Cursor) Obscure(shaping bool) {
+	if c.linked {
+		c.c.MarkUnknown(c.path)
+	}
+	if i := slices.IndexFunc(c.c.Opaque, func(o Opaque) bool { return o.Node == c.node }); i >= 0 {
+		c.c.Opaque[i].Shaping = c.c.Opaque[i].Shaping || shaping
+		return
+	}
+	c.c.Opaque = append(c.c.Opaque, Opaque{Link{Path: c.path, Node: c.node}, shaping})
+}
+
+// Unreadable records that the decoded value does not fit the spec. The wire
+// checks have usually said why already.
+func (c Cursor) Unreadable(why string) {
+	if c.linked {
+		c.c.MarkUnknown(c.path)
+	}
+	if !c.c.doubts.Refused[c.node] {
+		c.Report(karpkit.SeverityError, karpkit.CodeInvalidValue, c.key+" "+why, "write a value that the field takes")
+	}
+}
+
+// Report records a problem with converting the value.
+func (c Cursor) Report(severity karpkit.Severity, code karpkit.Code, message, fix string) {
+	c.c.Problems = append(c.c.Problems, Problem{c.path, severity, code, message, fix})
+}
+
+// Refuse records that the target cannot express the value.
+func (c Cursor) Refuse(code karpkit.Code, message, fix string) {
+	c.Report(karpkit.SeverityError, code, message, fix)
+	c.c.MarkUnknown(c.path)
+}
+
+// Misread records that the release does not read the decoded value as meant.
+func (c Cursor) Misread(message, fix string) {
+	c.c.Mistakes = append(c.c.Mistakes, Problem{c.path, karpkit.SeverityWarning, karpkit.CodeMisread, message, fix})
+}

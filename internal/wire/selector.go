@@ -1,0 +1,138 @@
+package wire
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/karpkit/karpkit"
+	"github.com/karpkit/karpkit/internal/text"
+	"github.com/karpkit/karpkit/internal/tree"
+	"github.com/karpkit/karpkit/nodeclass"
+	"github.com/karpkit/karpkit/versions"
+)
+
+// mostTerms bounds a cross product. No release takes more than 30 terms.
+const mostTerms = 1000
+
+// SplitsNetworkTags reports whether the release reads a comma in the value of
+// a subnet or security group tag as "or".
+func SplitsNetworkTags(v versions.Version) bool { return v.Before(0, 33, 0) }
+
+// SplitsImageTags is [SplitsNetworkTags] for images.
+func SplitsImageTags(v versions.Version) bool { return v.AtLeast(0, 31, 0) && v.Before(0, 33, 0) }
+
+// LimitsImageOwners reports whether the release matches an image's tags only
+// among those of DefaultOwners when no owner is given.
+func LimitsImageOwners(v versions.Version) bool { return v.AtLeast(0, 26, 0) && v.Before(0, 32, 2) }
+
+// DefaultOwners returns the owners to which Karpenter limits a search for images.
+func DefaultOwners() []string { return []string{"self", "amazon"} }
+
+// SplitList splits a comma list. A placeholder is taken as a single value.
+func SplitList(list string) []string {
+	var items []string
+	placeholders, start := tree.Placeholders(list), 0
+	for i := range len(list) + 1 {
+		if i < len(list) && (list[i] != ',' || slices.ContainsFunc(placeholders, func(p []int) bool { return p[0] < i && i < p[1] })) {
+			continue
+		}
+		items = append(items, strings.TrimSpace(list[start:i]))
+		start = i + 1
+	}
+	return items
+}
+
+// Combinations returns every map that takes one value for each key. Keys for
+// which split is false keep their value whole.
+func Combinations(c Cursor, lists map[string]string, split func(key string) bool) []map[string]string {
+	combinations := []map[string]string{{}}
+	for _, key := range slices.Sorted(maps.Keys(lists)) {
+		values := []string{lists[key]}
+		if split(key) {
+			values = SplitList(lists[key])
+		}
+		if len(values)*len(combinations) > mostTerms {
+			c.Refuse(karpkit.CodeUnsupported, fmt.Sprintf("the comma lists make more than %d terms", mostTerms),
+				"give the resources one tag in common, and select by that")
+			return nil
+		}
+		var next []map[string]string
+		for _, combination := range combinations {
+			for i, value := range values {
+				if i > 0 {
+					combination = maps.Clone(combination)
+				}
+				combination[key] = value
+				next = append(next, combination)
+			}
+		}
+		combinations = next
+	}
+	return combinations
+}
+
+// RefuseCommas refuses tag values that the release would read as a list, and
+// so select more than was asked for.
+func RefuseCommas(c Cursor, values map[string]string) {
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		if len(SplitList(values[key])) > 1 {
+			c.Refuse(karpkit.CodeUnsupported,
+				fmt.Sprintf("Karpenter %s reads the comma in %s as \"or\"; it is literal in 0.33.0 and later", c.Release(), text.Quote(values[key])),
+				"write one term for each value if you mean a list, else select by another tag")
+		}
+	}
+}
+
+// NoteNarrowerOwners says so if the release limits an image term that the spec does not.
+func NoteNarrowerOwners(c Cursor, terms []nodeclass.ImageTerm) {
+	if LimitsImageOwners(c.Release()) && slices.ContainsFunc(terms, AnyOwner) {
+		c.Report(karpkit.SeverityInfo, karpkit.CodeBehaviorDiffers,
+			fmt.Sprintf("Karpenter %s matches image tags only among your own and Amazon's images", c.Release()),
+			"set an owner if the image belongs to another account")
+	}
+}
+
+// AnyOwner reports whether the term matches images of any account.
+func AnyOwner(t nodeclass.ImageTerm) bool {
+	return len(t.Tags) > 0 && t.ID == "" && t.Name == "" && t.Owner == ""
+}
+
+// WithDefaultOwners writes out the owners to which a release with
+// [LimitsImageOwners] limits terms that have only tags.
+func WithDefaultOwners(terms []nodeclass.ImageTerm) []nodeclass.ImageTerm {
+	if !slices.ContainsFunc(terms, AnyOwner) {
+		return terms
+	}
+	var owned []nodeclass.ImageTerm
+	for _, term := range terms {
+		if !AnyOwner(term) {
+			owned = append(owned, term)
+			continue
+		}
+		for _, owner := range DefaultOwners() {
+			owned = append(owned, nodeclass.ImageTerm{Owner: owner, Tags: maps.Clone(term.Tags)})
+		}
+	}
+	return owned
+}
+
+// WithoutDefaultOwners is the inverse of [WithDefaultOwners].
+func WithoutDefaultOwners(terms []nodeclass.ImageTerm) []nodeclass.ImageTerm {
+	var plain []nodeclass.ImageTerm
+	for i := 0; i < len(terms); i++ {
+		term, bare := terms[i], nodeclass.ImageTerm{Tags: terms[i].Tags}
+		pair := WithDefaultOwners([]nodeclass.ImageTerm{bare})
+		if len(pair) > 1 && slices.EqualFunc(pair, terms[i:min(i+len(pair), len(terms))], sameImageTerm) {
+			term = bare
+			i += len(pair) - 1
+		}
+		plain = append(plain, term)
+	}
+	return plain
+}
+
+func sameImageTerm(a, b nodeclass.ImageTerm) bool {
+	return a.ID == b.ID && a.Name == b.Name && a.Owner == b.Owner && maps.Equal(a.Tags, b.Tags)
+}

@@ -1,0 +1,109 @@
+package v1
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/karpkit/karpkit/internal/ami"
+	"github.com/karpkit/karpkit/internal/tree"
+	"github.com/karpkit/karpkit/internal/wire"
+	"github.com/karpkit/karpkit/nodeclass"
+)
+
+// Class binds an EC2NodeClass.
+func Class(c wire.Cursor, class *nodeclass.Spec) {
+	wire.Metadata(c, &class.Name, &class.ObjectLabels, &class.ObjectAnnotations)
+	wire.Object(c.At("spec", ""), func(c wire.Cursor) {
+		if c.Decoding() {
+			decodeImage(c, class)
+		} else {
+			encodeImage(c, class)
+		}
+		wire.EC2NodeClass(c, class)
+		wire.Kubelet(c.At("kubelet", "Kubelet"), &class.Kubelet)
+		placement(c, class)
+		network(c, class)
+		wire.Group(c.At("cpuOptions", ""), func(c wire.Cursor) {
+			wire.String(c.At("nestedVirtualization", "NestedVirtualization"), &class.NestedVirtualization)
+		})
+		wire.Group(c.At("enclaveOptions", ""), func(c wire.Cursor) {
+			wire.Bool(c.At("enabled", "Enclaves"), &class.Enclaves)
+		})
+	})
+}
+
+func encodeImage(c wire.Cursor, class *nodeclass.Spec) {
+	if len(class.ImageTerms) > 0 || class.ImageFamily != "" {
+		wire.String(c.At("amiFamily", "Family"), &class.Family)
+	}
+	if len(class.ImageTerms) > 0 {
+		wire.ImageTerms(c, &class.ImageTerms)
+		return
+	}
+	alias := []string{ami.Alias(cmp.Or(class.ImageFamily, class.Family)) + "@" + cmp.Or(class.ImageVersion, ami.Latest)}
+	wire.Objects(c.At("amiSelectorTerms", "ImageVersion"), &alias, func(c wire.Cursor, alias *string) {
+		linkAlias(c.At("alias", "").Put(tree.NewString(*alias)), class)
+	})
+}
+
+func decodeImage(c wire.Cursor, class *nodeclass.Spec) {
+	wire.String(c.At("amiFamily", "Family"), &class.Family)
+	terms := c.At("amiSelectorTerms", "ImageTerms")
+	if items := terms.Node().Items(); len(items) != 1 || !items[0].Get("alias").Is(tree.String) {
+		wire.ImageTerms(c, &class.ImageTerms)
+		return
+	}
+	wire.Objects(terms, new([]string), func(c wire.Cursor, _ *string) {
+		alias := c.At("alias", "")
+		name, version, _ := strings.Cut(alias.Node().Text, "@")
+		if tree.HasPlaceholder(name) {
+			alias.Obscure(true)
+		}
+		if class.Family == "" {
+			class.Family = ami.FromAlias(name)
+		} else {
+			class.ImageFamily = ami.FromAlias(name)
+		}
+		if version != ami.Latest {
+			class.ImageVersion = version
+		}
+		linkAlias(alias, class)
+	})
+}
+
+func linkAlias(alias wire.Cursor, class *nodeclass.Spec) {
+	alias.Link("ImageVersion")
+	if class.ImageFamily == "" {
+		alias.Link("Family")
+	} else {
+		alias.Link("ImageFamily")
+	}
+}
+
+func placement(c wire.Cursor, class *nodeclass.Spec) {
+	reservations := c.At("capacityReservationSelectorTerms", "CapacityReservations")
+	wire.Objects(reservations, &class.CapacityReservations, func(c wire.Cursor, t *nodeclass.CapacityReservationTerm) {
+		wire.String(c.At("id", "ID"), &t.ID)
+		wire.String(c.At("ownerID", "OwnerID"), &t.OwnerID)
+		wire.StringMap(c.At("tags", "Tags"), &t.Tags)
+		wire.String(c.At("instanceMatchCriteria", "MatchCriteria"), &t.MatchCriteria)
+	})
+	wire.Struct(c.At("placementGroupSelector", "PlacementGroup"), &class.PlacementGroup, func(c wire.Cursor, g *nodeclass.PlacementGroup) {
+		wire.String(c.At("id", "ID"), &g.ID)
+		wire.String(c.At("name", "Name"), &g.Name)
+	})
+}
+
+func network(c wire.Cursor, class *nodeclass.Spec) {
+	wire.Int(c.At("ipPrefixCount", "IPPrefixCount"), &class.IPPrefixCount)
+	wire.Objects(c.At("networkInterfaces", "NetworkInterfaces"), &class.NetworkInterfaces, func(c wire.Cursor, n *nodeclass.NetworkInterface) {
+		wire.RequiredInt(c.At("networkCardIndex", "Card"), &n.Card)
+		wire.RequiredInt(c.At("deviceIndex", "Device"), &n.Device)
+		wire.String(c.At("interfaceType", "Type"), &n.Type)
+	})
+	wire.Group(c.At("connectionTracking", "ConnectionTracking"), func(c wire.Cursor) {
+		wire.Seconds(c.At("tcpEstablishedTimeout", "TCPEstablished"), &class.ConnectionTracking.TCPEstablished)
+		wire.Seconds(c.At("udpStreamTimeout", "UDPStream"), &class.ConnectionTracking.UDPStream)
+		wire.Seconds(c.At("udpTimeout", "UDP"), &class.ConnectionTracking.UDP)
+	})
+}

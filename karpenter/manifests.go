@@ -1,0 +1,93 @@
+package karpenter
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/karpkit/karpkit"
+	"github.com/karpkit/karpkit/internal/input"
+	"github.com/karpkit/karpkit/internal/manifest"
+	"github.com/karpkit/karpkit/internal/option"
+	"github.com/karpkit/karpkit/versions"
+)
+
+// Source is the content of one YAML or JSON file.
+type Source struct {
+	// Name is the file's path. Findings carry it, and its folder decides which
+	// class a pool means and which files a kustomization lists.
+	Name string
+	Data []byte
+}
+
+// Manifests is a set of objects as they were written. It is immutable.
+type Manifests struct {
+	set *input.Set
+}
+
+// Parse reads YAML and JSON as kubectl does, and keeps every document with its
+// positions and comments. It checks syntax only.
+//
+// The result is never nil. Beside an error it holds every document that could
+// be read, and its methods report the same findings again with their own, so a
+// caller that goes on to one of them may pass the error over.
+func Parse(sources ...Source) (*Manifests, error) {
+	files := make([]*manifest.File, len(sources))
+	for i, source := range sources {
+		files[i] = manifest.Read(source.Name, bytes.Clone(source.Data))
+	}
+	set := input.FromFiles(files)
+	return &Manifests{set}, set.Findings.Err()
+}
+
+// FromObjects is [Parse] for objects in memory, such as those of a cluster. It
+// copies them. Findings about them have no file or position.
+func FromObjects(objects ...*unstructured.Unstructured) (*Manifests, error) {
+	roots, err := toTrees(objects)
+	set := input.FromTrees(roots)
+	errors.As(err, &set.Findings)
+	return &Manifests{set}, err
+}
+
+// objects makes the zero value and nil an empty set.
+func (m *Manifests) objects() *input.Set {
+	if m == nil || m.set == nil {
+		return input.FromTrees(nil)
+	}
+	return m.set
+}
+
+// Objects returns copies of the pools and classes as they were written, in the
+// order of the input. Other documents and kustomize patches are left out.
+func (m *Manifests) Objects() []*unstructured.Unstructured {
+	var objects []*unstructured.Unstructured
+	for _, o := range m.objects().Objects {
+		if !o.Partial {
+			objects = append(objects, &unstructured.Unstructured{Object: o.Root.Object()})
+		}
+	}
+	return objects
+}
+
+// Validate returns what will go wrong if the manifests are applied, as they
+// stand, to the target: what its CRDs, webhooks and controller refuse, and what
+// they accept but will not work. Objects of other kinds pass untouched.
+//
+// Findings are in the order of the input, after any API that is not served.
+func (m *Manifests) Validate(target versions.Target, options ...Option) (karpkit.Findings, error) {
+	set, findings := m.objects(), target.Findings()
+	if findings.Err() == nil {
+		findings = append(findings, set.Validate(target)...)
+	} else {
+		findings = slices.Concat(findings, set.Findings)
+	}
+	return m.finish(findings, option.Collect(options))
+}
+
+func (m *Manifests) finish(findings karpkit.Findings, options option.Set) (karpkit.Findings, error) {
+	m.objects().Sort(findings)
+	findings = options.Finish(findings)
+	return findings, findings.Err()
+}

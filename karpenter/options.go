@@ -1,0 +1,35 @@
+package karpenter
+
+import (
+	"slices"
+
+	"github.com/karpkit/karpkit"
+	"github.com/karpkit/karpkit/internal/option"
+	"github.com/karpkit/karpkit/versions"
+)
+
+// Option adjusts a call. Every call takes every option, and passes over those
+// that do not bear on it.
+type Option func(*option.Set)
+
+// AllowLoss leaves out what the target cannot express, with a warning in place
+// of the error. It never loosens what is selected or who is trusted: a
+// selector, image or identity with no equivalent stays an error.
+func AllowLoss() Option { return func(s *option.Set) { s.AllowLoss = true } }
+
+// Ignore leaves out the findings with these codes. Errors for what Karpenter
+// itself refuses, or for input that could not be read, stay.
+func Ignore(codes ...karpkit.Code) Option {
+	codes = slices.Clone(codes)
+	return func(s *option.Set) { s.Ignored = append(s.Ignored, codes...) }
+}
+
+// Strict makes every warning that is not ignored an error.
+func Strict() Option { return func(s *option.Set) { s.Strict = true } }
+
+// From names the release that manifests were written for, on which their
+// meaning depends. Without it, or for an API that this release does not run,
+// they are taken to be for 0.31.5 if alpha, 0.37.8 if v1beta1, and if v1 for
+// the call's target or else the latest release. For [Diff] it is the release
+// of the old side.
+func From(release versions.Target) Option { return func(s *option.Set) { s.From = release } }

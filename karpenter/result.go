@@ -1,0 +1,57 @@
+package karpenter
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/karpkit/karpkit"
+	"github.com/karpkit/karpkit/internal/manifest"
+	"github.com/karpkit/karpkit/internal/tree"
+	"github.com/karpkit/karpkit/internal/wire"
+)
+
+// Result is what [Config.Render] gives.
+type Result struct {
+	// Objects holds the classes and then the pools, in the config's order.
+	Objects  []*unstructured.Unstructured
+	Findings karpkit.Findings
+}
+
+// WriteYAML writes the objects, with any changes made to them, as YAML
+// documents with their keys in conventional order.
+func (r *Result) WriteYAML(w io.Writer) error { return r.write(w, manifest.WriteYAML) }
+
+// WriteJSON writes the objects as one JSON List, which kubectl applies.
+func (r *Result) WriteJSON(w io.Writer) error { return r.write(w, manifest.WriteJSON) }
+
+func (r *Result) write(w io.Writer, format func(io.Writer, []*tree.Node) error) error {
+	roots, err := toTrees(r.Objects)
+	if err != nil {
+		return err
+	}
+	for _, root := range roots {
+		wire.Sort(root)
+	}
+	return format(w, roots)
+}
+
+func toTrees(objects []*unstructured.Unstructured) ([]*tree.Node, error) {
+	roots := make([]*tree.Node, len(objects))
+	for i, object := range objects {
+		err := errors.New("it is nil")
+		if object != nil {
+			roots[i], err = tree.FromValue(object.Object)
+		}
+		if err != nil {
+			return nil, karpkit.Findings{{
+				Severity: karpkit.SeverityError, Code: karpkit.CodeSyntax,
+				Message: fmt.Sprintf("the object at index %d is not JSON data: %v", i, err),
+				Fix:     "fill it only with maps, slices, strings, numbers and booleans",
+			}}
+		}
+	}
+	return roots, nil
+}
