@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-logr/logr"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	crdclient "k8s.io/apiextensions-apiserver/pkg/client/clientset/clientset/typed/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -23,6 +24,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/karpkit/karpkit/internal/release"
 )
@@ -46,6 +48,7 @@ func StartServer(tb testing.TB) *Server {
 	if assets == "" {
 		tb.Skip("KUBEBUILDER_ASSETS is not set")
 	}
+	log.SetLogger(logr.Discard()) // or envtest complains with a stack trace
 	environment := &envtest.Environment{
 		UseExistingCluster:       new(false), // whatever USE_EXISTING_CLUSTER says
 		BinaryAssetsDirectory:    filepath.Clean(assets),

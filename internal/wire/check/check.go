@@ -102,6 +102,13 @@ func (c *checker) lastResort() karpkit.Code {
 	return karpkit.CodeControllerRefuses
 }
 
+// under makes code that of every error, until the function it returns is called.
+func (c *checker) under(code karpkit.Code) func() {
+	before := c.stricter
+	c.stricter = code
+	return func() { c.stricter = before }
+}
+
 // future reports whether the release may have names that the table lacks.
 func (c *checker) future() bool { return c.v.Compare(release.Latest()) > 0 }
 

@@ -103,10 +103,12 @@ func (c *checker) networkInterface(n *tree.Node) (networkInterface, bool) {
 	card, sureCard := c.integer(n.Get("networkCardIndex"))
 	device, sureDevice := c.integer(n.Get("deviceIndex"))
 	kind, sureKind := c.str(n.Get("interfaceType"))
-	return networkInterface{card, device, kind}, sureCard && sureDevice && sureKind
+	return networkInterface{card, device, kind}, c.sure(n) && sureCard && sureDevice && sureKind
 }
 
 func (c *checker) primaryInterface(list *tree.Node) {
+	// An interface that clashes with another may be the primary one, mistyped.
+	c.distinctInterfaces(list)
 	for _, item := range list.Items() {
 		if i, ok := c.networkInterface(item); !ok || i == (networkInterface{kind: "interface"}) {
 			return

@@ -108,13 +108,6 @@ func (c *checker) poolLabel(n *tree.Node, key string, m mark) {
 	}
 }
 
-// under makes code that of every error, until the function it returns is called.
-func (c *checker) under(code karpkit.Code) func() {
-	before := c.stricter
-	c.stricter = code
-	return func() { c.stricter = before }
-}
-
 func (c *checker) badLabelKey(n *tree.Node, key string, m mark, code karpkit.Code) {
 	what, fix := explain(release.FormLabelKey)
 	c.add(Problem{Node: n, Code: code, Message: text.Quote(key) + " is not " + what, Fix: fix}, m)

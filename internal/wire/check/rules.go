@@ -26,7 +26,9 @@ func (c *checker) relate(n *tree.Node, s *release.Schema) {
 	switch n.Kind {
 	case tree.Map:
 		for _, m := range n.Children {
-			c.relate(m, c.memberSchema(n, s, m.Key))
+			if !c.isDirective(m) {
+				c.relate(m, c.memberSchema(n, s, m.Key))
+			}
 		}
 	case tree.List:
 		for _, item := range n.Children {

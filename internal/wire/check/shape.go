@@ -25,6 +25,9 @@ func (c *checker) shape(n *tree.Node, s *release.Schema) {
 		return
 	}
 	if !c.fits(n, s) {
+		if s.Kind == release.KindTime && n.Kind == tree.List {
+			defer c.under(c.lastResort())() // the API server's type check has this gap
+		}
 		c.wrongType(n, s)
 		return
 	}
@@ -72,6 +75,9 @@ func (c *checker) memberSchema(n *tree.Node, s *release.Schema, key string) *rel
 	}
 }
 
+// isDirective reports whether a member tells kustomize how to merge a patch.
+func (c *checker) isDirective(m *tree.Node) bool { return c.partial && strings.HasPrefix(m.Key, "$") }
+
 func (c *checker) object(n *tree.Node, s *release.Schema) {
 	if s.Kind == release.KindAny || s.PreserveUnknown {
 		return
@@ -79,7 +85,7 @@ func (c *checker) object(n *tree.Node, s *release.Schema) {
 	var count int64
 	for _, m := range n.Children {
 		switch child := c.memberSchema(n, s, m.Key); {
-		case tree.HasPlaceholder(m.Key) && (child == nil || c.partial && m.Key[0] == '$'):
+		case c.isDirective(m), child == nil && tree.HasPlaceholder(m.Key):
 		case m.Kind == tree.Null && (child != nil || c.partial):
 		case child == nil:
 			c.unknown(m, s)
@@ -163,9 +169,6 @@ func (c *checker) number(n *tree.Node, s *release.Schema) {
 		return
 	}
 	low, high := int64(math.MinInt64), int64(math.MaxInt64)
-	if s.Kind == release.KindInt32 {
-		low, high = math.MinInt32, math.MaxInt32
-	}
 	if s.Minimum.Set {
 		low = s.Minimum.Value
 	}
@@ -173,6 +176,11 @@ func (c *checker) number(n *tree.Node, s *release.Schema) {
 		high = s.Maximum.Value
 	}
 	c.between(n, low, high)
+	// Not every API server enforces the width, but Go's decoder does.
+	if value, _ := c.integer(n); s.Kind == release.KindInt32 && (value < math.MinInt32 || value > math.MaxInt32) {
+		defer c.under(c.lastResort())()
+		c.between(n, max(low, math.MinInt32), math.MaxInt32)
+	}
 }
 
 // between reports an integer that is out of range.

@@ -24,30 +24,28 @@ func (c *checker) unknown(n *tree.Node, parent *release.Schema) {
 }
 
 func (c *checker) diagnose(n *tree.Node, siblings []string) diagnosis {
-	if release.IsName(n.Key) {
-		path := c.pathOf(n)
-		exists := func(v release.Version, api release.API) bool {
-			return !strings.Contains(n.Key, ".") && lookup(v, release.Type{API: api, Role: c.t.Role}, path) != nil
-		}
-		if d := c.knownSlip(n, path); d.why != "" {
-			return d
-		}
-		if d := c.inOtherReleases(exists); d.why != "" {
-			return d
-		}
-		if d := c.renamed(n, path); d.why != "" {
-			return d
-		}
-		if d := c.inOtherEras(exists); d.why != "" {
-			c.excuseRequired(n.Parent, siblings)
-			return d
-		}
+	path := c.pathOf(n)
+	exists := func(v release.Version, api release.API) bool {
+		return isAlphanumeric(n.Key) && lookup(v, release.Type{API: api, Role: c.t.Role}, path) != nil
+	}
+	c.excuseAlternative(n)
+	if d := c.knownSlip(n, path); d.why != "" {
+		return d
+	}
+	if d := c.inOtherReleases(exists); d.why != "" {
+		return d
+	}
+	if d := c.renamed(n, path); d.why != "" {
+		return d
 	}
 	nearest, misspelt := text.Nearest(n.Key, siblings)
 	if !misspelt || n.Parent.Get(nearest) != nil {
 		if d := c.misplaced(n); d.why != "" {
 			return d
 		}
+	}
+	if d := c.inOtherEras(exists); d.why != "" {
+		return d
 	}
 	if misspelt {
 		c.meant(n, n.Parent, nearest)
@@ -59,12 +57,13 @@ func (c *checker) diagnose(n *tree.Node, siblings []string) diagnosis {
 	return diagnosis{"is unknown", "remove it; " + c.name(n.Parent) + " takes " + text.List(siblings, "and")}
 }
 
-// excuseRequired excuses what a field of another era may be there instead of.
-func (c *checker) excuseRequired(n *tree.Node, siblings []string) {
-	for _, pair := range [][2]string{{"role", "instanceProfile"}, {"template", "providerRef"}} {
-		if n.Get(pair[0]) != nil && !slices.Contains(siblings, pair[0]) {
-			c.excuse(n, pair[1])
-		}
+// excuseAlternative excuses the required field that a newer one stands in for.
+func (c *checker) excuseAlternative(n *tree.Node) {
+	switch n.Key {
+	case "instanceProfile":
+		c.meant(n, n.Parent, "role")
+	case "template":
+		c.meant(n, n.Parent, "providerRef")
 	}
 }
 
@@ -79,12 +78,13 @@ func lookup(v release.Version, t release.Type, path string) *release.Schema {
 	return root.Lookup(path)
 }
 
-// inOtherReleases says which releases have a name in this API version.
+// inOtherReleases says which releases have a name, if any has it in this API version.
 func (c *checker) inOtherReleases(has func(release.Version, release.API) bool) diagnosis {
-	spans := release.Spans(func(v release.Version) bool { return v.Serves(c.t.API) && has(v, c.t.API) })
-	if spans == "" {
+	inThisAPI := func(v release.Version) bool { return v.Serves(c.t.API) && has(v, c.t.API) }
+	if !slices.ContainsFunc(release.Known(), inThisAPI) {
 		return diagnosis{}
 	}
+	spans := release.Spans(func(v release.Version) bool { return inThisAPI(v) || !v.Serves(c.t.API) && has(v, v.API()) })
 	return diagnosis{"is not in Karpenter " + c.v.String() + ", only in " + spans, "do without it, or use a release that has it"}
 }
 

@@ -19,6 +19,8 @@ func (c *checker) name(n *tree.Node) string {
 		return "the " + c.t.Kind()
 	case n.Parent.Kind == tree.List:
 		return "an item of " + c.name(n.Parent)
+	case n.Key == "spec" && n.Parent.Key == "template":
+		return "template.spec"
 	case len(n.Key) <= 63 && release.IsName(n.Key):
 		return n.Key
 	default:
