@@ -1,0 +1,69 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/karpkit/karpkit/internal/text"
+	"github.com/karpkit/karpkit/internal/tree"
+	"github.com/karpkit/karpkit/versions"
+)
+
+// The annotations that the conversion webhooks of Karpenter 1.0 write.
+const (
+	kubeletAnnotation  = "compatibility.karpenter.sh/v1beta1-kubelet-conversion"
+	classRefAnnotation = "compatibility.karpenter.sh/v1beta1-nodeclass-reference"
+	ubuntuAnnotation   = "compatibility.karpenter.k8s.aws/v1beta1-ubuntu"
+	aliasAnnotation    = "compatibility.karpenter.k8s.aws/v1-alias-version"
+)
+
+// annotation returns a known annotation's value and path, or no path.
+func (o *object) annotation(annotations map[string]string, key string) (value, path string) {
+	if value, found := annotations[key]; found && o.knownKey("ObjectAnnotations", key) {
+		return value, tree.KeyPath("ObjectAnnotations", key)
+	}
+	return "", ""
+}
+
+func (o *object) retiredAnnotation(annotations map[string]string, key string) {
+	if _, path := o.annotation(annotations, key); path != "" && o.release.AtLeast(1, 1, 0) {
+		o.note(path, "the annotation "+key+" is left from conversion, and has no effect from 1.1", "remove it")
+	}
+}
+
+func poolConversionLeftover(p *pool) {
+	p.retiredAnnotation(p.spec.ObjectAnnotations, classRefAnnotation)
+	value, path := p.annotation(p.spec.ObjectAnnotations, kubeletAnnotation)
+	if path == "" || p.target.API() != versions.V1 {
+		return
+	}
+	const fix = "move the settings to the class's kubelet, and remove the annotation"
+	subject := "the kubelet annotation left by conversion, " + text.Quote(value) + ", "
+	switch {
+	case p.release.Before(1, 1, 0):
+		p.warn(path, subject+"replaces all of the class's kubelet settings, and will stop Karpenter 1.1 from starting", fix)
+	case p.release.Before(1, 6, 0): // the provider's operator.go exits on finding it
+		p.fail(path, subject+"stops Karpenter 1.1 to 1.5 from starting", fix)
+	default:
+		p.warn(path, subject+"is ignored, so nodes do not get those settings", fix)
+	}
+}
+
+func classConversionLeftover(c *class) {
+	c.retiredAnnotation(c.spec.ObjectAnnotations, aliasAnnotation)
+	if c.target.API() != versions.V1 {
+		return
+	}
+	const fix = "select an Ubuntu image in the image terms, and remove the annotation "
+	for i, term := range c.spec.ImageTerms {
+		if term.ID == "ami-placeholder" && c.knownItem("ImageTerms", i, ".ID") {
+			c.fail(itemPath("ImageTerms", i, ".ID"), `"ami-placeholder" is what conversion writes for an Ubuntu class that selects no image, and is no image`, fix+ubuntuAnnotation)
+			return
+		}
+	}
+	value, path := c.annotation(c.spec.ObjectAnnotations, ubuntuAnnotation)
+	if c.release.Before(1, 1, 0) && slices.Contains(strings.Split(value, ","), "incompatible") {
+		c.fail(path, "conversion marked this Ubuntu class as incompatible, so it is never ready", fix+ubuntuAnnotation)
+	}
+	c.retiredAnnotation(c.spec.ObjectAnnotations, ubuntuAnnotation)
+}

@@ -1,0 +1,111 @@
+package rules
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/karpkit/karpkit/internal/tree"
+	"github.com/karpkit/karpkit/nodeclass"
+	"github.com/karpkit/karpkit/nodepool"
+	"github.com/karpkit/karpkit/versions"
+)
+
+// need is a setting that works only behind a gate.
+type need struct {
+	gate versions.Gate
+	path string
+}
+
+// Gates returns, sorted, the feature gates that the settings of the pool and
+// class need, whatever a release's defaults. Either may be nil.
+func Gates(pool *nodepool.Spec, class *nodeclass.Spec) []versions.Gate {
+	var gates []versions.Gate
+	for _, n := range append(poolNeeds(pool), classNeeds(class)...) {
+		gates = append(gates, n.gate)
+	}
+	slices.Sort(gates)
+	return slices.Compact(gates)
+}
+
+func poolNeeds(spec *nodepool.Spec) []need {
+	if spec == nil {
+		return nil
+	}
+	needs := kubeletNeeds(spec.Kubelet)
+	if spec.Replicas != nil {
+		needs = append(needs, need{versions.GateStaticCapacity, "Replicas"})
+	}
+	if i := namesReserved(spec); i >= 0 {
+		needs = append(needs, need{versions.GateReservedCapacity, itemPath("Requirements", i, ".Values")})
+	}
+	if i := slices.IndexFunc(spec.Budgets, func(b nodepool.Budget) bool { return slices.Contains(b.Reasons, nodepool.Unhealthy) }); i >= 0 {
+		needs = append(needs, need{versions.GateNodeRepair, itemPath("Budgets", i, ".Reasons")})
+	}
+	return needs
+}
+
+func classNeeds(spec *nodeclass.Spec) []need {
+	if spec == nil {
+		return nil
+	}
+	needs := kubeletNeeds(spec.Kubelet)
+	if len(spec.CapacityReservations) > 0 {
+		needs = append(needs, need{versions.GateReservedCapacity, "CapacityReservations"})
+	}
+	return needs
+}
+
+// kubeletNeeds finds the first expression: to Karpenter, a maxPods that is a
+// string or a reservation that is not a quantity.
+func kubeletNeeds(k *nodeclass.Kubelet) []need {
+	if k == nil {
+		return nil
+	}
+	if maxPods := bytes.TrimSpace(k.Extra["maxPods"]); bytes.HasPrefix(maxPods, []byte(`"`)) && literal(string(maxPods)) {
+		return []need{{versions.GateNodeClassCEL, tree.KeyPath("Kubelet.Extra", "maxPods")}}
+	}
+	for i, amounts := range []map[nodeclass.Resource]string{k.KubeReserved, k.SystemReserved} {
+		for _, name := range sortedKeys(amounts) {
+			if _, isQuantity := parseAmount(amounts[name]); !isQuantity && literal(amounts[name]) {
+				return []need{{versions.GateNodeClassCEL, tree.KeyPath([]string{kubeReserved, systemReserved}[i], name)}}
+			}
+		}
+	}
+	return nil
+}
+
+func poolGateOff(p *pool) {
+	if !p.aws {
+		return // another controller has gates of its own
+	}
+	for _, n := range poolNeeds(p.spec) {
+		if n.gate != versions.GateReservedCapacity || !p.classSelectsReservations() && !p.lacksReservations() {
+			p.checkGate(n)
+		}
+	}
+}
+
+func classGateOff(c *class) {
+	for _, n := range classNeeds(c.spec) {
+		c.checkGate(n)
+	}
+}
+
+func (o *object) checkGate(n need) {
+	var feature versions.Feature
+	var effect string
+	switch n.gate {
+	case versions.GateStaticCapacity:
+		feature, effect = versions.FeatureReplicas, "a pool with replicas launches nothing"
+	case versions.GateReservedCapacity:
+		feature, effect = versions.FeatureCapacityReservations, "Karpenter does not launch reserved capacity"
+	case versions.GateNodeRepair:
+		feature, effect = versions.FeatureUnhealthyBudgets, "unhealthy nodes are not replaced, so a budget for them does nothing"
+	default:
+		feature, effect = versions.FeatureKubeletExtra, "a class with an expression in its kubelet settings is not ready"
+	}
+	if !o.target.FeatureGate(n.gate) && o.target.Supports(feature) && o.known(n.path) {
+		o.warn(n.path, "the feature gate "+string(n.gate)+" is off, and without it "+effect,
+			"turn "+string(n.gate)+" on in the controller's settings; if it is on, record that on the target or ignore this code")
+	}
+}

@@ -1,0 +1,217 @@
+package rules
+
+import (
+	"fmt"
+	"net/netip"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/karpkit/karpkit/internal/ami"
+	"github.com/karpkit/karpkit/internal/catalog"
+	"github.com/karpkit/karpkit/internal/text"
+	"github.com/karpkit/karpkit/internal/tree"
+	"github.com/karpkit/karpkit/nodeclass"
+	"github.com/karpkit/karpkit/nodepool"
+)
+
+// kubelet is the kubelet settings of a pool or class, and the object to report on.
+type kubelet struct {
+	*object
+	*nodeclass.Kubelet
+}
+
+func (p *pool) kubelet() kubelet  { return kubelet{&p.object, p.spec.Kubelet} }
+func (c *class) kubelet() kubelet { return kubelet{&c.object, c.spec.Kubelet} }
+
+// reservation is one entry of kubeReserved or systemReserved.
+type reservation struct {
+	field    string
+	resource nodeclass.Resource
+	written  string
+	amount   float64
+}
+
+func (r reservation) path() string { return tree.KeyPath(r.field, r.resource) }
+
+const (
+	kubeReserved   = "Kubelet.KubeReserved"
+	systemReserved = "Kubelet.SystemReserved"
+)
+
+// reservations returns the known quantities that are held back of a resource.
+func (k kubelet) reservations(name nodeclass.Resource) []reservation {
+	if k.Kubelet == nil {
+		return nil
+	}
+	var found []reservation
+	for _, r := range []reservation{
+		{field: kubeReserved, resource: name, written: k.KubeReserved[name]},
+		{field: systemReserved, resource: name, written: k.SystemReserved[name]},
+	} {
+		if amount, ok := parseAmount(r.written); ok && k.knownKey(r.field, string(name)) {
+			r.amount = amount
+			found = append(found, r)
+		}
+	}
+	return found
+}
+
+func parseAmount(s string) (float64, bool) {
+	// Parsing a quantity takes time in proportion to its exponent.
+	if i := strings.IndexAny(s, "eE"); s == "" || i >= 0 && len(s)-i > 4 {
+		return 0, false
+	}
+	quantity, err := resource.ParseQuantity(s)
+	return approximate(quantity), err == nil
+}
+
+// total returns the sum of the reservations and the largest of them.
+func total(reservations []reservation) (sum float64, largest reservation) {
+	for _, r := range reservations {
+		sum += r.amount
+		if r.amount >= largest.amount {
+			largest = r
+		}
+	}
+	return sum, largest
+}
+
+func poolSuspectUnit(p *pool) {
+	p.kubelet().suspectUnits()
+	for i := range p.terms {
+		t := &p.terms[i]
+		if t.key != memoryKey && t.key != string(nodepool.InstanceGPUMemory) || t.vague || t.Operator != nodepool.Gt && t.Operator != nodepool.Gte {
+			continue
+		}
+		// No type has less than 512 MiB; 0 and 1 are ways to say "any".
+		if n, _ := strconv.Atoi(t.Values[0]); n > 1 && n < 500 {
+			p.warn(t.path(".Values"), t.String()+" is in MiB, so it excludes no size",
+				fmt.Sprintf("for %d GiB write %d", n, n*1024))
+		}
+	}
+}
+
+func classSuspectUnit(c *class) { c.kubelet().suspectUnits() }
+
+func (k kubelet) suspectUnits() {
+	for _, name := range []nodeclass.Resource{nodeclass.Memory, nodeclass.EphemeralStorage} {
+		for _, r := range k.reservations(name) {
+			if r.amount > 0 && r.amount < 100_000 {
+				k.warn(r.path(), text.Quote(r.written)+" of "+string(name)+" is next to nothing: a plain number is in bytes, and m means thousandths",
+					"write a unit such as Mi or Gi")
+			}
+		}
+	}
+}
+
+func poolNothingAllocatable(p *pool) {
+	if p.spec.Kubelet != nil && p.aws {
+		p.kubelet().noPodSlots()
+		p.class.noStorageLeft(p.kubelet())
+	}
+	if p.types.IsEmpty() {
+		return
+	}
+	k := p.kubelet()
+	if _, overridden := p.spec.ObjectAnnotations[kubeletAnnotation]; k.Kubelet == nil && p.class != nil && !overridden && p.known("Kubelet") {
+		k = p.class.kubelet()
+	}
+	for _, name := range []nodeclass.Resource{nodeclass.CPU, nodeclass.Memory} {
+		sum, largest := total(k.reservations(name))
+		// What no type at all can spare is reported once, for the class.
+		if sum == 0 || !p.types.And(sparing(name, sum)).IsEmpty() || k.inClass && sparing(name, sum).IsEmpty() {
+			continue
+		}
+		k.report(errorIf(p.namesKnownTypes() || sparing(name, sum).IsEmpty()), largest.path(),
+			fmt.Sprintf("reserving %s of %s leaves pods none on any type that the pool %s allows (%s)",
+				text.Quote(largest.written), name, text.Quote(p.spec.Name), few(p.types.Names())), reserveLess)
+	}
+}
+
+const reserveLess = "reserve less, and check the unit: 100m is a tenth of a CPU"
+
+// sparing returns the types that have more of the resource than the amount.
+func sparing(name nodeclass.Resource, amount float64) catalog.Set {
+	if name == nodeclass.CPU {
+		return catalog.All().Without(atMost(nodepool.InstanceCPU, amount))
+	}
+	return catalog.All().Without(atMost(nodepool.InstanceMemory, amount/mebibyte))
+}
+
+func classNothingAllocatable(c *class) {
+	k := c.kubelet()
+	k.noPodSlots()
+	c.noStorageLeft(k)
+	for _, name := range []nodeclass.Resource{nodeclass.CPU, nodeclass.Memory} {
+		if sum, largest := total(k.reservations(name)); sum > 0 && sparing(name, sum).IsEmpty() {
+			k.fail(largest.path(), fmt.Sprintf("reserving %s of %s leaves pods none on any instance type", text.Quote(largest.written), name), reserveLess)
+		}
+	}
+}
+
+func (k kubelet) noPodSlots() {
+	if k.Kubelet != nil && k.MaxPods != nil && *k.MaxPods == 0 && k.known("Kubelet.MaxPods") {
+		k.fail("Kubelet.MaxPods", "maxPods is 0, which does not mean unlimited: no pod fits on a node", "raise it, or remove it to let the instance type decide")
+	}
+}
+
+// storageHeldBack follows the provider's instancetype package: 1 GiB is reserved
+// and a tenth kept free, unless the settings say otherwise.
+func (k kubelet) storageHeldBack(size float64) (held float64, largest reservation, known bool) {
+	if !k.known("Kubelet") {
+		return 0, reservation{}, false
+	}
+	settings := k.Kubelet
+	if settings == nil {
+		settings = &nodeclass.Kubelet{}
+	}
+	held, largest = total(k.reservations(nodeclass.EphemeralStorage))
+	if settings.KubeReserved[nodeclass.EphemeralStorage] == "" {
+		held += gibibyte
+	}
+	threshold := settings.EvictionHard[nodeclass.NodeFSAvailable]
+	switch percent, isShare := strings.CutSuffix(threshold, "%"); {
+	case threshold == "":
+		held += size / 10
+	case isShare:
+		if share, err := strconv.ParseFloat(percent, 64); err == nil && share < 100 { // 100% turns it off
+			held += size * share / 100
+		}
+	default:
+		amount, _ := parseAmount(threshold)
+		held += amount
+	}
+	return held, largest, true
+}
+
+func poolCannotJoin(p *pool) {
+	if p.aws {
+		p.kubelet().cannotJoin(p.family())
+	}
+}
+
+func classCannotJoin(c *class) {
+	c.kubelet().cannotJoin(c.family)
+	if c.spec.Metadata.Endpoint == nodeclass.Disabled && c.known("Metadata.Endpoint") {
+		c.warn("Metadata.Endpoint", "the metadata service is disabled, but a node reads its user data and credentials from it",
+			"enable it, and keep pods from it with a hop limit of 1")
+	}
+}
+
+func (k kubelet) cannotJoin(family nodeclass.Family) {
+	if k.Kubelet == nil || family == nodeclass.Custom {
+		return
+	}
+	for i, address := range k.ClusterDNS {
+		if _, err := netip.ParseAddr(address); err != nil && literal(address) && k.knownItem("Kubelet.ClusterDNS", i, "") {
+			k.warn(tree.ItemPath("Kubelet.ClusterDNS", i), text.Quote(address)+" is not an IP address, so pods get no DNS server",
+				"write the address of the cluster's DNS service")
+		}
+	}
+	if k.ContainerRuntime == nodeclass.Dockerd && k.kubernetes() >= 24 && k.known("Kubelet.ContainerRuntime") &&
+		family != nodeclass.Bottlerocket && !ami.IsWindows(family) {
+		k.report(errorIf(family != ""), "Kubelet.ContainerRuntime", "the kubelet cannot drive dockerd from Kubernetes 1.24 on", "remove it, to use containerd")
+	}
+}

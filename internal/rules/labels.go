@@ -1,0 +1,254 @@
+package rules
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/karpkit/karpkit"
+	"github.com/karpkit/karpkit/internal/catalog"
+	"github.com/karpkit/karpkit/internal/lazy"
+	"github.com/karpkit/karpkit/internal/release"
+	"github.com/karpkit/karpkit/internal/text"
+	"github.com/karpkit/karpkit/internal/tree"
+	"github.com/karpkit/karpkit/nodepool"
+)
+
+var closedLabels = [...]struct {
+	key    string
+	values []string
+}{
+	{archKey, []string{"amd64", "arm64"}},
+	{osKey, []string{"linux", "windows"}},
+	{capacityTypeKey, []string{"on-demand", "spot", "reserved"}},
+	{tenancyKey, []string{"default", "dedicated"}},
+	{string(nodepool.CapacityReservationType), []string{"default", "capacity-block"}},
+	{string(nodepool.CapacityReservationInterruptible), []string{"true", "false"}},
+	{string(nodepool.InstanceEncryptionInTransit), []string{"true", "false"}},
+	{string(nodepool.InstanceCapabilityFlex), []string{"true", "false"}},
+}
+
+// closedValues returns all the values that the label will ever have, or nil.
+func closedValues(key string) []string {
+	for i := range closedLabels {
+		if closedLabels[i].key == key {
+			return closedLabels[i].values
+		}
+	}
+	return nil
+}
+
+var (
+	regionShape = lazy.Regexp{Pattern: `^[a-z]+(-[a-z]+)+-\d+$`}
+	zoneShape   = lazy.Regexp{Pattern: `^[a-z]+(-[a-z]+)+-\d+([a-z]|(-[a-z0-9]+)+)$`}
+	zoneIDShape = lazy.Regexp{Pattern: `^[a-z]+\d+(-[a-z0-9]+)*-[a-z]+\d+$`}
+)
+
+// placeShape returns how AWS spells the label's values, and an example.
+func placeShape(key string) (*lazy.Regexp, string) {
+	switch key {
+	case regionKey:
+		return &regionShape, "a region, such as eu-west-1"
+	case zoneKey:
+		return &zoneShape, "a zone's name, such as eu-west-1a"
+	case zoneIDKey:
+		return &zoneIDShape, "a zone's ID, such as euw1-az1"
+	default:
+		return nil, ""
+	}
+}
+
+// exists reports whether anything may have that value of the label.
+func (p *pool) exists(key, value string) bool {
+	if values := closedValues(key); values != nil {
+		return slices.Contains(values, value) || tree.HasPlaceholder(value)
+	}
+	if !p.aws || tree.HasPlaceholder(value) {
+		return true
+	}
+	if label := catalog.Lookup(key); label != nil {
+		return label.Has(value) || catalog.Unlisted(key, value)
+	}
+	shape, _ := placeShape(key)
+	return shape == nil || shape.Get().MatchString(value)
+}
+
+// namesNothing reports whether t allows only values that do not exist.
+func (p *pool) namesNothing(t *term) bool {
+	return t.Operator == nodepool.In && !slices.ContainsFunc(t.Values, func(v string) bool { return p.exists(t.key, v) })
+}
+
+func unknownLabelValue(p *pool) {
+	for i := range p.terms {
+		t := &p.terms[i]
+		if t.Operator != nodepool.In && t.Operator != nodepool.NotIn {
+			continue
+		}
+		var unknown []string
+		for _, value := range t.Values {
+			if !p.exists(t.key, value) {
+				unknown = append(unknown, value)
+			}
+		}
+		if len(unknown) > 0 {
+			p.reportUnknownValues(t, unknown)
+		}
+	}
+}
+
+func (p *pool) reportUnknownValues(t *term, unknown []string) {
+	label := catalog.Lookup(t.key)
+	open := label != nil && closedValues(t.key) == nil
+	severity, effect := karpkit.SeverityWarning, "that part matches nothing"
+	switch {
+	case t.Operator == nodepool.NotIn:
+		// Excluding what does not exist is harmless, unless something else was meant.
+		effect = "it excludes nothing"
+		if open {
+			unknown = slices.DeleteFunc(unknown, func(v string) bool { return len(respellings(t.key, v, label.Values())) == 0 })
+		}
+	case len(unknown) == len(t.Values):
+		severity, effect = errorIf(closedValues(t.key) != nil), "the pool cannot launch"
+	case open && label.IsNumeric() && !slices.ContainsFunc(unknown, notNumber):
+		return // a range written out, such as 1, 2, 3, 4
+	}
+	if len(unknown) == 0 {
+		return
+	}
+	quoted := make([]string, len(unknown))
+	for i, value := range unknown {
+		quoted[i] = text.Quote(value)
+	}
+	subject := "nothing"
+	if open {
+		subject = "no known instance type"
+	}
+	p.report(severity, t.path(".Values"),
+		subject+" has "+few(quoted)+" as its "+t.key+", so "+effect, valueFix(t.key, unknown[0]))
+}
+
+func notNumber(s string) bool {
+	_, err := strconv.Atoi(s)
+	return err != nil
+}
+
+func valueFix(key, value string) string {
+	if _, example := placeShape(key); example != "" {
+		return "write " + example
+	}
+	choices, label := closedValues(key), catalog.Lookup(key)
+	if choices == nil {
+		choices = label.Values()
+	}
+	meant := respellings(key, value, choices)
+	switch {
+	case len(meant) > 0:
+		return "did you mean " + few(meant) + "?"
+	case key == memoryKey || key == string(nodepool.InstanceGPUMemory):
+		return "write a number of MiB, such as 16384, or a bound with Gt or Lt"
+	case label != nil && label.IsNumeric():
+		return "write a plain number that a type has, or a bound with Gt or Lt"
+	}
+	if nearest, found := text.Nearest(value, choices); found {
+		return "did you mean " + nearest + "?"
+	}
+	if len(choices) <= 4 {
+		return "use " + text.List(slices.DeleteFunc(slices.Clone(choices), func(v string) bool { return v == "" }), "or")
+	}
+	return "correct or remove it, unless it is newer than karpkit's catalog"
+}
+
+// respellings returns the choices that value surely stands for: in another
+// case, by another name, or without the rest of a name such as p6-b200.
+func respellings(key, value string, choices []string) []string {
+	value = strings.ToLower(value)
+	switch value {
+	case "x86_64", "x86-64", "x86", "x64":
+		value = "amd64"
+	case "aarch64", "arm":
+		value = "arm64"
+	}
+	var meant []string
+	for _, choice := range choices {
+		if rest, ok := strings.CutPrefix(choice, value); ok && value != "" && (rest == "" || rest[0] == '-' || rest[0] == '.') {
+			meant = append(meant, choice)
+		}
+	}
+	if family, _, isType := strings.Cut(value, "."); isType && key == familyKey && slices.Contains(choices, family) {
+		meant = append(meant, family)
+	}
+	return meant
+}
+
+func unknownLabelKey(p *pool) {
+	if !p.aws {
+		return
+	}
+	for i := range p.terms {
+		// A label is there to label nodes, whatever it is called.
+		t := &p.terms[i]
+		if t.index < 0 || p.knowsLabel(t.key) || strings.HasPrefix(t.key, release.AWSGroup+"/") {
+			continue
+		}
+		if meant := p.intendedKey(t); meant != "" {
+			p.warn(t.path(".Key"),
+				text.Quote(t.Key)+" is not a label that Karpenter resolves, so it becomes a custom node label and restricts nothing",
+				"did you mean "+meant+"?")
+		}
+	}
+}
+
+func (p *pool) knowsLabel(key string) bool {
+	return p.release.KnowsLabel(release.API(p.target.API()), key)
+}
+
+// intendedKey returns the well-known label that t's key is a slip for. A key
+// in someone's own domain may be called anything, so there the values must be
+// the well-known label's too.
+func (p *pool) intendedKey(t *term) string {
+	keys := release.WellKnownLabels()
+	if slices.Contains(keys, t.key) {
+		return ""
+	}
+	domain, stem := splitKey(t.key)
+	stems := make([]string, len(keys))
+	for i, key := range keys {
+		_, stems[i] = splitKey(key)
+	}
+	nearest, found := text.Nearest(stem, stems)
+	if !found {
+		return ""
+	}
+	meant := keys[slices.Index(stems, nearest)]
+	official := domain == "eks.amazonaws.com" || strings.HasPrefix(domain, "karpenter.") && strings.Count(domain, ".") <= 2
+	if _, near := text.Nearest(domain, []string{"kubernetes.io", "node.kubernetes.io", "topology.kubernetes.io", "karpenter.sh", release.AWSGroup}); near {
+		official = true
+	}
+	// Short stems are near too much, and "type" is a common custom name.
+	telling := len(nearest) > 4 || nearest == stem && (stem != "type" || strings.Contains(t.key, "instance"))
+	if official && telling || p.fitsLabel(t, meant) && (official || domain == "" || strings.Contains(t.key, "instance-")) {
+		return meant
+	}
+	return ""
+}
+
+// splitKey returns a key's domain, and its name without what varies in slips.
+func splitKey(key string) (domain, stem string) {
+	domain, name, found := strings.Cut(strings.ToLower(key), "/")
+	if !found {
+		domain, name = "", domain
+	}
+	name = strings.ReplaceAll(strings.ReplaceAll(name, "-", ""), "_", "")
+	if name == "architecture" {
+		name = "arch"
+	}
+	return domain, strings.TrimPrefix(name, "instance")
+}
+
+// fitsLabel reports whether t's values all belong to the well-known label.
+func (p *pool) fitsLabel(t *term, key string) bool {
+	shape, _ := placeShape(key)
+	checkable := shape != nil || closedValues(key) != nil || catalog.Lookup(key) != nil
+	return checkable && len(t.Values) > 0 && !t.vague &&
+		!slices.ContainsFunc(t.Values, func(value string) bool { return !p.exists(key, value) })
+}

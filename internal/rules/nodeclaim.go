@@ -1,0 +1,105 @@
+package rules
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/karpkit/karpkit/internal/release"
+	"github.com/karpkit/karpkit/internal/text"
+	"github.com/karpkit/karpkit/versions"
+)
+
+const longestLabelValue = 63
+
+func (o *object) checkLabelValue(path, name, label string) {
+	if len(name) > longestLabelValue && o.knownText(path, name) {
+		o.fail(path,
+			fmt.Sprintf("the name %s has %d characters, too many for the label %s that every node gets, so nothing launches", text.Quote(name), len(name), label),
+			"use a name of at most 63 characters")
+	}
+}
+
+const classLabel = release.AWSGroup + "/ec2nodeclass"
+
+func poolNameTooLong(p *pool) {
+	label := "karpenter.sh/nodepool"
+	if p.target.API() == versions.Alpha {
+		label = "karpenter.sh/provisioner-name"
+	}
+	p.checkLabelValue("Name", p.spec.Name, label)
+	if p.aws && p.class == nil && p.release.AtLeast(1, 1, 0) {
+		p.checkLabelValue("Class.Name", p.spec.Class.Name, classLabel)
+	}
+}
+
+func classNameTooLong(c *class) {
+	if c.release.AtLeast(1, 1, 0) {
+		c.checkLabelValue("Name", c.spec.Name, classLabel)
+	}
+}
+
+func tooManyRequirements(p *pool) {
+	const fewestAllowed, mostAdded = 30, 4
+	if len(p.terms)+mostAdded <= fewestAllowed {
+		return
+	}
+	// A NodeClaim has the same bound as its pool, in every release.
+	schema := p.release.Schema(release.Type{API: release.API(p.target.API()), Role: release.Pool}).Lookup("spec.template.spec.requirements")
+	if schema == nil || schema.MaxItems <= 0 {
+		return
+	}
+	if count := p.claimRequirements(); count > schema.MaxItems {
+		path := "Requirements"
+		if len(p.spec.NodeLabels) > len(p.spec.Requirements) {
+			path = "NodeLabels"
+		}
+		p.fail(path,
+			fmt.Sprintf("each label and requirement, with those that Karpenter adds, becomes a NodeClaim requirement: that makes %d, and this release allows %d", count, schema.MaxItems),
+			fmt.Sprintf("remove at least %d labels or requirements; pods' selectors add more", count-schema.MaxItems))
+	}
+}
+
+// claimRequirements follows the core's scheduling.NodeClaimTemplate.
+func (p *pool) claimRequirements() int {
+	keys := map[string]bool{"karpenter.sh/nodepool": true}
+	if p.release.AtLeast(1, 1, 0) {
+		keys[classLabel] = true
+	}
+	if p.spec.Replicas == nil {
+		keys[typeKey] = true
+		if p.release.AtLeast(1, 9, 0) {
+			keys[capacityTypeKey] = true
+		}
+	}
+	ranges := 0
+	for i := range p.terms {
+		t := &p.terms[i]
+		keys[t.key] = true
+		if t.last && t.merged.isRange() && p.release.AtLeast(1, 9, 0) {
+			ranges++ // written as two
+		}
+	}
+	return len(keys) + ranges
+}
+
+// classRefUnhandled is for v1 only: earlier controllers go by the name alone.
+func classRefUnhandled(p *pool) {
+	ref := p.spec.Class
+	group := classGroup(ref)
+	if p.target.API() != versions.V1 || !p.known("Class.Group") || !p.known("Class.Kind") ||
+		group != "" && !literal(group) || ref.Kind != "" && !literal(ref.Kind) {
+		return
+	}
+	const effect = ", so the AWS controller never uses the pool"
+	if group != "" && group != release.AWSGroup {
+		_, near := text.Nearest(group, []string{release.AWSGroup})
+		if strings.EqualFold(ref.Kind, classKind) || near && (ref.Kind == "" || ref.Kind == "AWSNodeTemplate") {
+			p.fail("Class.Group", "the group of an EC2NodeClass is not "+text.Quote(group)+effect, "write "+release.AWSGroup)
+		}
+		return
+	}
+	if ref.Kind != "" && ref.Kind != classKind {
+		p.fail("Class.Kind", "the group "+release.AWSGroup+" has no kind "+text.Quote(ref.Kind)+effect,
+			"write "+classKind+", or the group of the provider that has this kind")
+	}
+}

@@ -1,0 +1,167 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/karpkit/karpkit/internal/catalog"
+	"github.com/karpkit/karpkit/internal/release"
+	"github.com/karpkit/karpkit/internal/text"
+	"github.com/karpkit/karpkit/internal/tree"
+	"github.com/karpkit/karpkit/nodepool"
+	"github.com/karpkit/karpkit/versions"
+)
+
+// The keys that rules single out.
+const (
+	archKey         = string(nodepool.ArchitectureKey)
+	osKey           = string(nodepool.OSKey)
+	capacityTypeKey = string(nodepool.CapacityTypeKey)
+	tenancyKey      = string(nodepool.TenancyKey)
+	typeKey         = string(nodepool.InstanceType)
+	familyKey       = string(nodepool.InstanceFamily)
+	memoryKey       = string(nodepool.InstanceMemory)
+	buildKey        = string(nodepool.WindowsBuild)
+	regionKey       = string(nodepool.Region)
+	zoneKey         = string(nodepool.Zone)
+	zoneIDKey       = string(nodepool.ZoneID)
+)
+
+// term is a requirement or a node label, which Karpenter reads as a requirement.
+type term struct {
+	nodepool.Requirement
+	// key is the label that Karpenter reads Key as.
+	key string
+	// index is the requirement's, or -1 for a node label.
+	index int
+	// implied marks a default of the Provisioner webhook.
+	implied bool
+	// vague marks a term that has a placeholder among its values. It restricts
+	// nothing, but its key and its other values can be checked.
+	vague bool
+	// merged is the term together with the earlier ones on its key. previous is
+	// the position of the nearest of those, or -1; last is true if none follows.
+	merged   constraint
+	previous int
+	last     bool
+}
+
+// requirements holds a pool's known terms: written requirements, then labels,
+// then implied requirements, so that a default is blamed only if it decides.
+type requirements struct {
+	terms []term
+	// complete is false if any requirement or label was left out or is vague.
+	complete bool
+}
+
+func readRequirements(p *pool) requirements {
+	terms := make([]term, 0, len(p.spec.Requirements)+len(p.spec.NodeLabels))
+	var implied []term
+	keysKnown := p.known("Requirements")
+	for i, r := range p.spec.Requirements {
+		t := term{Requirement: r, index: i}
+		switch {
+		case !literal(r.Key):
+			keysKnown = false
+		case !p.knownItem("Requirements", i, ""):
+		case p.target.API() == versions.Alpha && p.source != nil && !p.source.Written(tree.ItemPath("Requirements", i)):
+			t.implied = true
+			implied = append(implied, t)
+		default:
+			terms = append(terms, t)
+		}
+	}
+	for _, key := range sortedKeys(p.spec.NodeLabels) {
+		if literal(key) && p.knownKey("NodeLabels", key) {
+			terms = append(terms, term{Requirement: nodepool.Key(key).In(p.spec.NodeLabels[key]), index: -1})
+		}
+	}
+	// An unknown requirement may be the one that suppresses a default.
+	if keysKnown {
+		terms = append(terms, implied...)
+	}
+	all := len(terms) == len(p.spec.Requirements)+len(p.spec.NodeLabels) && keysKnown && p.known("NodeLabels")
+	return requirements{terms: terms, complete: merge(terms) && all}
+}
+
+// merge intersects the terms key by key, and reports whether none is vague.
+func merge(terms []term) bool {
+	exact := true
+	latest := make(map[string]int)
+	for i := range terms {
+		t := &terms[i]
+		t.key, t.previous = release.StableLabel(t.Key), -1
+		own, valid := newConstraint(t.Operator, t.Values)
+		if t.vague = !valid || slices.ContainsFunc(t.Values, tree.HasPlaceholder); t.vague {
+			exact = false
+			continue
+		}
+		t.merged, t.last = own, true
+		if previous, found := latest[t.key]; found {
+			t.merged, t.previous = terms[previous].merged.and(own), previous
+			terms[previous].last = false
+		}
+		latest[t.key] = i
+	}
+	return exact
+}
+
+// on returns the last term on the key, which holds all of them merged, or nil.
+func (r *requirements) on(key string) *term {
+	for i := range r.terms {
+		if t := &r.terms[i]; t.last && t.key == key {
+			return t
+		}
+	}
+	return nil
+}
+
+func (r *requirements) usesAWSLabel() bool {
+	return slices.ContainsFunc(r.terms, func(t term) bool { return strings.HasPrefix(t.key, release.AWSGroup+"/") })
+}
+
+// contradicts reports whether t is the term that leaves its key no value
+// although one is needed.
+func (r *requirements) contradicts(t *term) bool {
+	impossible := func(c constraint) bool { return c.isEmpty() && c.demanded }
+	return t.previous >= 0 && impossible(t.merged) && !impossible(r.terms[t.previous].merged)
+}
+
+// namesKnownTypes reports whether the pool is confined to types or families
+// that are all in the catalog, so that new ones cannot change what it launches.
+func (r *requirements) namesKnownTypes() bool {
+	for _, key := range []string{typeKey, familyKey} {
+		label := catalog.Lookup(key)
+		if t := r.on(key); t != nil && t.merged.closed &&
+			!slices.ContainsFunc(t.merged.values, func(value string) bool { return !label.Has(value) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// path returns the path of one of the term's fields, or of the label.
+func (t *term) path(field string) string {
+	if t.index < 0 {
+		return tree.KeyPath("NodeLabels", t.Key)
+	}
+	if t.implied || field == ".Values" && len(t.Values) == 0 {
+		field = ""
+	}
+	return itemPath("Requirements", t.index, field)
+}
+
+// String describes the term for a message.
+func (t *term) String() string {
+	if t.index < 0 {
+		return "the label " + text.Quote(t.Key+"="+t.Values[0])
+	}
+	s := t.Key + " " + string(t.Operator)
+	if len(t.Values) > 0 {
+		s += " [" + few(t.Values) + "]"
+	}
+	if t.implied {
+		return "the default " + text.Quote(s) + " that a Provisioner gets"
+	}
+	return "the requirement " + text.Quote(s)
+}

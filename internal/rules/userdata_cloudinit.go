@@ -1,0 +1,187 @@
+package rules
+
+import (
+	"errors"
+	"io"
+	"mime"
+	"mime/multipart"
+	"net/mail"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/karpkit/karpkit/internal/text"
+	"github.com/karpkit/karpkit/internal/tree"
+	"github.com/karpkit/karpkit/nodeclass"
+)
+
+const (
+	scriptType     = "text/x-shellscript"
+	nodeConfigType = "application/node.eks.aws"
+)
+
+// part is one part of the MIME archive that Karpenter makes of user data.
+type part struct{ mediaType, body string }
+
+// readCloudInit follows the provider's eksbootstrap.go and nodeadm.go.
+func (u *userData) readCloudInit(c *class) {
+	trimmed := strings.TrimSpace(u.text)
+	versionFirst, typeFirst := strings.HasPrefix(trimmed, "MIME-Version:"), strings.HasPrefix(trimmed, "Content-Type:")
+	var parts []part
+	switch {
+	case versionFirst, typeFirst && (c.release.AtLeast(0, 31, 0) || c.release.Before(0, 26, 0)):
+		parts = u.readMIME()
+	case c.release.Before(0, 26, 0):
+		if _, err := mimeParts(u.text); err != nil {
+			u.refuse("before 0.26 the user data of "+string(c.family)+" must be a MIME multipart archive, or every launch fails",
+				"wrap it in an archive that starts with MIME-Version: 1.0, or move to 0.26 or later")
+		}
+	case typeFirst:
+		u.ignore("before 0.31 an archive that starts with Content-Type is not recognised as MIME, and is run as a script", "put the line MIME-Version: 1.0 first")
+	case c.family == nodeclass.AL2023 && isYAMLMap(u.text):
+		parts = []part{{nodeConfigType, u.text}}
+	default:
+		parts = []part{{scriptType, u.text}}
+	}
+	for _, p := range parts {
+		switch {
+		case p.mediaType == scriptType:
+			u.readScript(c.family, strings.TrimSpace(p.body))
+		case p.mediaType == nodeConfigType && c.family == nodeclass.AL2023:
+			u.readNodeConfig(p.body)
+		case p.mediaType == nodeConfigType:
+			u.ignore("a NodeConfig is read only by AL2023, not by "+string(c.family), "use the family AL2023, or kubelet settings and a script")
+		}
+	}
+}
+
+func (u *userData) readMIME() []part {
+	parts, err := mimeParts(u.text)
+	switch {
+	case (err != nil || len(parts) == 0) && placeholderShapesMIME(u.text):
+	case err != nil:
+		u.refuse("the user data is not a valid MIME archive, so every launch fails: "+text.Quote(err.Error()),
+			"start with the headers, leave a blank line after each set of headers, and end with the boundary between two pairs of dashes")
+	case len(parts) == 0:
+		u.ignore("no part of the MIME archive starts with the boundary that its header names, so all of it is dropped", "start each part with two dashes and the boundary")
+	}
+	return parts
+}
+
+// placeholderShapesMIME reports whether a placeholder may hold a header or a boundary.
+func placeholderShapesMIME(s string) bool {
+	for line := range strings.Lines(s) {
+		structural := strings.HasPrefix(line, "--") || strings.HasPrefix(line, "Content-")
+		if isPlaceholderLine(line) || structural && tree.HasPlaceholder(line) {
+			return true
+		}
+	}
+	return false
+}
+
+func mimeParts(s string) ([]part, error) {
+	message, err := mail.ReadMessage(strings.NewReader(s))
+	if err != nil {
+		return nil, err
+	}
+	mediaType, parameters, err := mime.ParseMediaType(message.Header.Get("Content-Type"))
+	if err != nil || !strings.HasPrefix(mediaType, "multipart/") {
+		return nil, errors.New("its headers have no multipart Content-Type")
+	}
+	var parts []part
+	for reader := multipart.NewReader(message.Body, parameters["boundary"]); ; {
+		next, err := reader.NextPart()
+		if errors.Is(err, io.EOF) {
+			return parts, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		body, err := io.ReadAll(next)
+		if err != nil {
+			return nil, errors.New("its last part has no closing boundary")
+		}
+		mediaType, _, _ := mime.ParseMediaType(next.Header.Get("Content-Type"))
+		if strings.EqualFold(next.Header.Get("Content-Transfer-Encoding"), "base64") {
+			mediaType = "" // not text that can be checked
+		}
+		parts = append(parts, part{mediaType, string(body)})
+	}
+}
+
+func (u *userData) readScript(family nodeclass.Family, script string) {
+	const asScript = ", but it is run as a shell script"
+	switch {
+	case script == "" || startsWithPlaceholder(script):
+	case strings.HasPrefix(script, "#!"):
+		u.readCommands(family, script)
+	case isBottlerocketTOML(script):
+		u.ignore("the user data is Bottlerocket's TOML"+asScript+" on "+string(family), "use the family Bottlerocket, or rewrite it")
+	case strings.HasPrefix(script, "#cloud-config"):
+		u.ignore("the user data is a cloud-config"+asScript, "put it in a MIME part of type text/cloud-config")
+	case strings.Contains(script, "kind: NodeConfig") && family != nodeclass.AL2023:
+		u.ignore("a NodeConfig is read only by AL2023; "+string(family)+" runs it as a shell script", "use the family AL2023, or kubelet settings and a script")
+	case strings.Contains(script, "kind: NodeConfig") && !isYAMLMap(filled(script)):
+		u.ignore("the user data looks like a NodeConfig that is not valid YAML, so it is run as a shell script", "correct the YAML")
+	case strings.Contains(script, "kind: NodeConfig"):
+		if isYAMLMap(script) { // else a placeholder hid it from us
+			u.ignore("a part of the user data is a NodeConfig"+asScript, "give the part the type "+nodeConfigType)
+		}
+	default:
+		u.ignore("a script in the user data does not start with #!, so cloud-init cannot run it", "start it with #!/bin/bash")
+	}
+}
+
+func (u *userData) readCommands(family nodeclass.Family, script string) {
+	const bootstrap = "/etc/eks/bootstrap.sh"
+	for line := range strings.Lines(script) {
+		line = strings.TrimPrefix(strings.TrimSpace(line), "sudo ")
+		switch {
+		case strings.HasPrefix(line, "#"):
+		case family == nodeclass.AL2023:
+			for _, file := range []string{bootstrap, "/etc/kubernetes/kubelet/kubelet-config.json", "amazon-linux-extras"} {
+				if strings.Contains(line, file) {
+					u.ignore("the script uses "+file+", which belongs to AL2 and is gone from AL2023", "use kubelet settings or a NodeConfig, and dnf for packages")
+					return
+				}
+			}
+		case strings.HasPrefix(line, bootstrap):
+			u.ignore("the script runs "+bootstrap+" itself, so the kubelet starts before Karpenter's own call gives it its labels, taints and settings",
+				"remove the call, or use the family Custom")
+			return
+		}
+	}
+}
+
+// isYAMLMap leaves aliases unexpanded, so hostile input costs nothing.
+func isYAMLMap(s string) bool {
+	var document yaml.Node
+	return yaml.Unmarshal([]byte(s), &document) == nil && len(document.Content) == 1 && document.Content[0].Kind == yaml.MappingNode
+}
+
+func (u *userData) readNodeConfig(body string) {
+	var document yaml.Node
+	if err := yaml.Unmarshal([]byte(body), &document); err != nil {
+		if yaml.Unmarshal([]byte(filled(body)), &document) != nil {
+			u.refuse("the NodeConfig is not valid YAML, so nodes never join: "+text.Quote(err.Error()), "correct the YAML")
+		}
+		return
+	}
+	if len(document.Content) != 1 || document.Content[0].Kind != yaml.MappingNode {
+		return
+	}
+	var kind, apiVersion string
+	for fields := document.Content[0].Content; len(fields) >= 2; fields = fields[2:] {
+		switch fields[0].Value {
+		case "kind":
+			kind = fields[1].Value
+		case "apiVersion":
+			apiVersion = fields[1].Value
+		}
+	}
+	if kind == "NodeConfig" && strings.HasPrefix(apiVersion, "node.eks.aws/") || tree.HasPlaceholder(kind+" "+apiVersion) {
+		return
+	}
+	u.ignore("the user data reads as a YAML map, so it is handed to nodeadm as a NodeConfig, but it is not one and never runs",
+		"put a script or cloud-config in a MIME part of its own type; start a NodeConfig with apiVersion: node.eks.aws/v1alpha1 and kind: NodeConfig")
+}
