@@ -5,10 +5,8 @@ package versions
 
 import (
 	"fmt"
-	"math"
+	"strconv"
 	"strings"
-
-	utilversion "k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/karpkit/karpkit/internal/lazy"
 	"github.com/karpkit/karpkit/internal/release"
@@ -18,20 +16,23 @@ import (
 // Version is a Karpenter or Kubernetes version. The zero value means unknown.
 type Version struct{ Major, Minor, Patch int }
 
-// ParseGeneric takes any text after the numbers, which would let "1.5x" through.
-var versionShape = lazy.Regexp{Pattern: `^[vV]?\d+\.\d+(\.\d+)?([-+][0-9A-Za-z.+-]*)?$`}
+// Semantic-version parsers refuse "1.29+", which EKS reports, and apimachinery's
+// generic one lets "1.5x" through.
+var versionShape = lazy.Regexp{Pattern: `^[vV]?(\d{1,9})\.(\d{1,9})(?:\.(\d{1,9}))?(?:[-+][0-9A-Za-z.+-]*)?$`}
 
 // Parse reads a version as people have them: "v0.34.0", "1.5", "1.5.0-rc.1",
 // "v1.29.3-eks-adc7111" or "1.29+". A missing patch is 0, and what follows the
 // numbers is left out.
 func Parse(s string) (Version, error) {
-	trimmed := strings.TrimSpace(s)
-	parsed, err := utilversion.ParseGeneric(strings.TrimPrefix(trimmed, "V"))
-	if err != nil || !versionShape.Get().MatchString(trimmed) ||
-		max(parsed.Major(), parsed.Minor(), parsed.Patch()) > math.MaxInt32 {
+	match := versionShape.Get().FindStringSubmatch(strings.TrimSpace(s))
+	if match == nil {
 		return Version{}, fmt.Errorf("%s is not a version: write one such as 1.5 or v1.5.0", text.Quote(s))
 	}
-	return Version{int(parsed.Major()), int(parsed.Minor()), int(parsed.Patch())}, nil
+	number := func(digits string) int {
+		n, _ := strconv.Atoi(digits) // the pattern lets only a missing patch fail
+		return n
+	}
+	return Version{number(match[1]), number(match[2]), number(match[3])}, nil
 }
 
 // IsZero reports whether the version is unknown.

@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"bufio"
 	"bytes"
 	"crypto/sha256"
 	"fmt"
@@ -8,7 +9,6 @@ import (
 	"maps"
 	"mime"
 	"mime/multipart"
-	"net/mail"
 	"net/textproto"
 	"slices"
 	"strings"
@@ -125,16 +125,17 @@ func isYAMLMap(data string) bool {
 }
 
 func readParts(data string) ([]part, error) {
-	message, err := mail.ReadMessage(strings.NewReader(data))
+	content := bufio.NewReader(strings.NewReader(data))
+	header, err := textproto.NewReader(content).ReadMIMEHeader()
 	if err != nil {
 		return nil, fmt.Errorf("its MIME header is broken (%w)", err)
 	}
-	mediaType, parameters, err := mime.ParseMediaType(message.Header.Get("Content-Type"))
+	mediaType, parameters, err := mime.ParseMediaType(header.Get("Content-Type"))
 	if err != nil || !strings.HasPrefix(mediaType, "multipart/") {
-		return nil, fmt.Errorf("its Content-Type %q is not multipart", message.Header.Get("Content-Type"))
+		return nil, fmt.Errorf("its Content-Type %q is not multipart", header.Get("Content-Type"))
 	}
 	var parts []part
-	for reader := multipart.NewReader(message.Body, parameters["boundary"]); ; {
+	for reader := multipart.NewReader(content, parameters["boundary"]); ; {
 		p, err := reader.NextRawPart()
 		if err == io.EOF { //nolint:errorlint // a wrapped EOF means that the closing boundary is missing
 			return parts, nil
