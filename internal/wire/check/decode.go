@@ -1,6 +1,7 @@
 package check
 
 import (
+	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -13,11 +14,17 @@ import (
 	"github.com/karpkit/karpkit/internal/tree"
 )
 
-// decodes reports text that fits its schema but not the Go type behind it. One
+// decodes reports a value that fits its schema but not the Go type behind it. One
 // such object stops the controller from listing any of its kind.
 func (c *checker) decodes(n *tree.Node, s *release.Schema) {
 	switch {
 	case !c.sure(n):
+	case n.Kind == tree.Int:
+		// Not every API server enforces the width.
+		if value, _ := n.Int(); s.Kind == release.KindInt32 && (value < math.MinInt32 || value > math.MaxInt32) {
+			defer c.under(c.lastResort())()
+			c.between(n, math.MinInt32, math.MaxInt32)
+		}
 	case s == &goDuration:
 		c.duration(n, release.FormDuration)
 	case s.Kind == release.KindTime:

@@ -75,6 +75,8 @@ func (c *checker) knownSlip(n *tree.Node, path string) diagnosis {
 	case n.Key == "launchTemplate" && c.t.Role == release.Class && c.t.API != release.Alpha:
 		return diagnosis{"is from alpha, and is gone: Karpenter writes its own launch templates",
 			"put the template's image, user data, volumes, security groups and instance profile in the class"}
+	case n.Key == "operator" && strings.HasSuffix(parent, "aints[]"):
+		return diagnosis{"belongs to a pod's toleration, not to a taint", "remove it"}
 	case n.Key == "containerRuntime" && c.t.API != release.Alpha:
 		return diagnosis{"is from alpha, and is gone: nodes always run containerd", "remove it"}
 	case n.Key == "kubeletConfiguration" && c.t == release.Type{API: release.V1, Role: release.Class}:

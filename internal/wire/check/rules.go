@@ -34,7 +34,7 @@ func (c *checker) relate(n *tree.Node, s *release.Schema) {
 		for _, item := range n.Children {
 			c.relate(item, s.Items)
 		}
-	case tree.String:
+	case tree.String, tree.Int:
 		c.decodes(n, s)
 	}
 }

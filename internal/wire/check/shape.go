@@ -176,11 +176,6 @@ func (c *checker) number(n *tree.Node, s *release.Schema) {
 		high = s.Maximum.Value
 	}
 	c.between(n, low, high)
-	// Not every API server enforces the width, but Go's decoder does.
-	if value, _ := c.integer(n); s.Kind == release.KindInt32 && (value < math.MinInt32 || value > math.MaxInt32) {
-		defer c.under(c.lastResort())()
-		c.between(n, max(low, math.MinInt32), math.MaxInt32)
-	}
 }
 
 // between reports an integer that is out of range.
@@ -195,6 +190,8 @@ func (c *checker) between(n *tree.Node, low, high int64) {
 	fix := fmt.Sprintf("use a number from %d to %d", low, high)
 	if value < low && high >= math.MaxInt32 {
 		fix = fmt.Sprintf("use %d or more", low)
+	} else if low <= math.MinInt32 {
+		fix = fmt.Sprintf("use %d or less", high)
 	}
 	c.fail(n, karpkit.CodeInvalidValue, c.name(n)+" is out of range at "+n.Text, fix)
 }

@@ -131,7 +131,7 @@ func explain(form release.Form) (what, fix string) {
 	case release.FormThreshold:
 		return "a percentage or a quantity", `write a percentage up to 100 such as "10%", or a quantity such as "500Mi"`
 	case release.FormVolumeSize:
-		return "a volume size that the CRD takes",
+		return "a volume size that Karpenter takes",
 			`write a whole number and a unit, such as "100Gi": up to 59000Gi, 64000G, 64T or 58Ti (but write 18, 19, 28, 29, 38, 39, 48 and 49Ti in Gi)`
 	case release.FormDuration:
 		return "a duration", `write whole hours, minutes and seconds, such as "30s", "1h30m" or "48h"; there is no unit for days`
