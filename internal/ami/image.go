@@ -9,7 +9,7 @@ import (
 
 // Image is what the name or SSM parameter of a public EKS image tells of it.
 type Image struct {
-	// Family is "" if the name is not that of a public image.
+	// Family is "" if the name is not that of one public family.
 	Family nodeclass.Family
 	// Architecture is "amd64", "arm64", or "" if the name leaves it open.
 	Architecture string
@@ -25,7 +25,8 @@ func Describe(name string) Image {
 	name = strings.TrimLeft(name, "*")
 	image := Image{Family: familyOf(name)}
 	if image.Family == "" {
-		return Image{}
+		// This much is common to AL2 and AL2023.
+		return Image{AnyKubernetes: name == "amazon-eks-node-*" || name == "amazon-eks-node*" || name == "amazon-eks-*"}
 	}
 	switch {
 	case strings.Contains(name, "arm64"), strings.Contains(name, "aarch64"):

@@ -76,6 +76,9 @@ func (c constraint) and(other constraint) constraint {
 		if both.low > both.high {
 			return constraint{closed: true, demanded: true}
 		}
+		if both.bounded {
+			both.values = constraint{bounded: true, low: both.low, high: both.high}.filter(both.values)
+		}
 	}
 	return both
 }
@@ -110,7 +113,7 @@ func (c constraint) allowsAny(values ...string) bool { return slices.ContainsFun
 func (c constraint) isEmpty() bool { return c.closed && len(c.values) == 0 }
 
 // allowsAbsence reports whether a type without the label matches. It does if
-// any value is excluded, even beside a bound.
+// any value is excluded, even beside a bound that the value is within.
 func (c constraint) allowsAbsence() bool { return c.closed == (len(c.values) == 0) }
 
 // types returns the instance types whose label the constraint allows.
