@@ -1,0 +1,118 @@
+package versions
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Upgrade is the way from one release to another, forwards or back. Its slices
+// are never nil. The wording of steps and notes may change.
+type Upgrade struct {
+	From Version `json:"from"`
+	To   Version `json:"to"`
+	// Stops are the releases to run, in order, and the last is To. The first is
+	// From if work is due there before leaving. Equal versions have none.
+	Stops []Stop `json:"stops"`
+	// Permissions are the IAM actions that the controller needs at To and did
+	// not need at From, oldest first. Grant each before reaching its release.
+	Permissions []Permission `json:"permissions"`
+	// Notes are what to know before setting out.
+	Notes []string `json:"notes"`
+}
+
+// Stop is a release to run on the way.
+type Stop struct {
+	Release Version `json:"release"`
+	// Required is false for a stop that is only advised, because it keeps the
+	// way back open.
+	Required bool `json:"required"`
+	// Steps are what must be done there before moving on.
+	Steps []string `json:"steps"`
+}
+
+// Permission is a set of IAM actions that the controller needs from a release on.
+type Permission struct {
+	Release Version  `json:"release"`
+	Actions []string `json:"actions"`
+	// When is the condition under which they are needed, or "" for always.
+	When string `json:"when,omitempty"`
+}
+
+// UpgradePath returns the way from one Karpenter release to another. If to is
+// the older one, it is the rollback path. It fails only on a version below 0.21.
+func UpgradePath(from, to Version) (Upgrade, error) {
+	upgrade := Upgrade{From: from, To: to, Stops: []Stop{}, Permissions: []Permission{}, Notes: []string{}}
+	for _, v := range []Version{from, to} {
+		if v.Before(0, 21, 0) {
+			return upgrade, fmt.Errorf("karpenter version: %s is too old: karpkit supports 0.21.0 and later", v)
+		}
+	}
+	switch from.Compare(to) {
+	case 0:
+		return upgrade, nil
+	case -1:
+		upgrade.Stops = upgradeStops(from, to)
+		upgrade.Permissions = newPermissions(from, to)
+		upgrade.Notes = upgradeNotes(from, to)
+	default:
+		upgrade.Stops = rollbackStops(from, to)
+		upgrade.Notes = rollbackNotes(from, to)
+	}
+	upgrade.addKubernetesSteps()
+	upgrade.addReleaseNotes()
+	return upgrade, nil
+}
+
+// addKubernetesSteps names the Kubernetes versions for each move to a release
+// that drops some: the cluster must suit both ends of the move.
+func (u *Upgrade) addKubernetesSteps() {
+	here, steps := describe(u.From), &u.Notes
+	for i := range u.Stops {
+		next := describe(u.Stops[i].Release)
+		oldest := slices.MaxFunc([]Version{here.MinKubernetes, next.MinKubernetes}, Version.Compare)
+		newest := slices.MinFunc([]Version{here.MaxKubernetes, next.MaxKubernetes}, Version.Compare)
+		switch {
+		case oldest != here.MinKubernetes:
+			*steps = append(*steps, fmt.Sprintf("before moving to %s, have the cluster on Kubernetes %s to %s, which both releases support",
+				next.Version, oldest.MinorString(), newest.MinorString()))
+		case newest != here.MaxKubernetes:
+			*steps = append(*steps, fmt.Sprintf("before moving to %s, check that the cluster runs Kubernetes %s or older: that release supports no later one",
+				next.Version, newest.MinorString()))
+		}
+		here, steps = next, &u.Stops[i].Steps
+	}
+}
+
+// addReleaseNotes passes on what is wrong with the destination itself.
+func (u *Upgrade) addReleaseNotes() {
+	for _, finding := range (Target{karpenter: u.To, api: describe(u.To).API}).Findings() {
+		u.Notes = append(u.Notes, finding.Message+"; "+finding.Fix)
+	}
+}
+
+// crosses reports whether going up from older to newer reaches the version.
+func crosses(older, newer, v Version) bool {
+	return older.Compare(v) < 0 && newer.Compare(v) >= 0
+}
+
+// newPermissions follows the controller policy in upstream's getting-started
+// CloudFormation template.
+func newPermissions(from, to Version) []Permission {
+	all := []Permission{
+		{Version{0, 25, 0}, []string{"eks:DescribeCluster"}, "the cluster endpoint is not set"},
+		{Version{0, 32, 0}, []string{
+			"iam:AddRoleToInstanceProfile", "iam:CreateInstanceProfile", "iam:DeleteInstanceProfile",
+			"iam:GetInstanceProfile", "iam:RemoveRoleFromInstanceProfile", "iam:TagInstanceProfile",
+		}, "a class names a role"},
+		{Version{0, 33, 0}, []string{"ec2:CreateTags"}, "pools launch spot nodes; allow it on spot-instances-request resources"},
+		{Version{0, 35, 0}, []string{"eks:DescribeCluster"}, "a class uses AL2023"},
+		{Version{1, 3, 0}, []string{"ec2:DescribeCapacityReservations"}, "a class selects capacity reservations"},
+		{Version{1, 7, 0}, []string{"iam:ListInstanceProfiles"}, ""},
+		{Version{1, 11, 0}, []string{"ec2:DescribePlacementGroups"}, "a class selects a placement group"},
+		{Version{1, 11, 0}, []string{"ec2:CreateFleet", "ec2:RunInstances"}, "a class selects a placement group; allow them on placement-group resources"},
+		{Version{1, 12, 0}, []string{"ec2:DescribeInstanceStatus"}, ""},
+		{Version{1, 12, 0}, []string{"arc-zonal-shift:GetManagedResource"}, "zonal shift is on"},
+		{Version{1, 15, 0}, []string{"ec2:RebootInstances"}, "the rebootForRepair gate is on"},
+	}
+	return slices.DeleteFunc(all, func(p Permission) bool { return !crosses(from, to, p.Release) })
+}
