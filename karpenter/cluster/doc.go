@@ -1,0 +1,17 @@
+// Package cluster works with the Karpenter of a live cluster.
+//
+//   - [Detect] finds the release, API and feature gates to render for.
+//   - [Preflight] says what applying a config or manifests would do.
+//   - [Export] reads the live pools and classes as a config.
+//   - [Apply] writes them with server-side apply.
+//
+// Only Apply writes, and nothing deletes. No call changes the [rest.Config] it
+// is given or outlasts its context, and results are never nil.
+//
+// What is wrong with the input or the installation, a missing permission
+// included, is an error finding, and [errors.As] gets those from the error as
+// [karpkit.Findings]. A server that is unreachable, too slow or does not accept
+// the credentials gives a plain error that names it.
+//
+// docs/cluster.md has the RBAC that each call needs.
+package cluster

@@ -1,0 +1,104 @@
+package cluster
+
+import (
+	"github.com/karpkit/karpkit"
+	"github.com/karpkit/karpkit/karpenter"
+	"github.com/karpkit/karpkit/versions"
+)
+
+// Installation is the Karpenter that a cluster runs.
+type Installation struct {
+	// Target is what to render for. It is zero if Karpenter is not installed.
+	Target versions.Target
+	// Inferred is set if the controller did not give its release away, so that
+	// Target has the lowest one that fits the CRDs.
+	Inferred bool
+	// Served holds the APIs that the API server has pools for, oldest first. The
+	// controller need not run them all: see [versions.Target.Serves].
+	Served []versions.API
+	// Stored holds the APIs that pools and classes may be stored in, oldest
+	// first. It is empty if the CRDs may not be read.
+	Stored []versions.API
+	// Controller is zero if its Deployment is absent or may not be read.
+	Controller Controller
+	Findings   karpkit.Findings
+}
+
+// Controller is Karpenter's Deployment.
+type Controller struct {
+	_ [0]func()
+
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+	Image     string `json:"image"`
+}
+
+// Report is what [Preflight] gives.
+type Report struct {
+	// Installation is never nil.
+	Installation *Installation
+	// Comparison is what the input would do to the live objects and their nodes.
+	// It is nil if there is no input, or errors kept it from being made.
+	Comparison *karpenter.Comparison
+	// Findings holds everything, the installation's and the comparison's too.
+	Findings karpkit.Findings
+}
+
+// ApplyOptions says what [Apply] may do. The zero value is the most careful.
+type ApplyOptions struct {
+	// TakeOwnership overwrites fields that another field manager has set.
+	TakeOwnership bool
+	// AllowReplacement lets through changes that replace, or may replace,
+	// running nodes.
+	AllowReplacement bool
+	// Options bear on rendering and on findings. Ignoring a code never stands in
+	// for one of the fields above.
+	Options []karpenter.Option
+}
+
+// Applied is what [Apply] did.
+type Applied struct {
+	// Installation is never nil.
+	Installation *Installation
+	// Objects holds those that are now as the input has them, classes first.
+	// Beside an error it is empty, unless writing failed midway.
+	Objects []AppliedObject
+	// Orphans holds the live objects that this field manager has applied and the
+	// input no longer has, pools first. They are left as they are.
+	Orphans []Object
+	// Comparison is as in [Report].
+	Comparison *karpenter.Comparison
+	// Findings holds everything, the installation's and the comparison's too.
+	Findings karpkit.Findings
+}
+
+// Object names a pool or class.
+type Object struct {
+	_ [0]func()
+
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	Name       string `json:"name"`
+}
+
+// String returns the object as findings name it: "NodePool/default".
+func (o Object) String() string { return o.Kind + "/" + o.Name }
+
+// AppliedObject is an object and what [Apply] did to it.
+type AppliedObject struct {
+	Object
+	Action Action `json:"action"`
+}
+
+// String returns, for example, "NodePool/default created".
+func (o AppliedObject) String() string { return o.Object.String() + " " + string(o.Action) }
+
+// Action is what [Apply] did to an object.
+type Action string
+
+// The actions.
+const (
+	Created   Action = "created"
+	Updated   Action = "updated"
+	Unchanged Action = "unchanged" // at most, who owns its fields changed
+)
