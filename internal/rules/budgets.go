@@ -127,8 +127,12 @@ func budgetUnlimited(p *pool) {
 		message += " outside the scheduled windows, as on " + example
 		fix += `; to disrupt only within a window, schedule nodes: "0" for the rest of the time`
 	}
+	implied := len(p.spec.Budgets) == 0 && !p.written("Budgets")
+	if implied {
+		message, fix = "this release gives a pool without a disruption block no default budget", "write the disruption block, or move to 1.0.4 or later"
+	}
 	// Removing empty nodes all at once disturbs no workload.
-	p.report(warningIf(unlimited[0] != nodepool.Empty), "Budgets", message+", so any number of nodes may be disrupted at once", fix)
+	p.report(warningIf(!implied && unlimited[0] != nodepool.Empty), "Budgets", message+", so any number of nodes may be disrupted at once", fix)
 }
 
 // blockedForEver reports whether zero budgets cover every reason at all times.

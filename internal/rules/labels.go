@@ -41,7 +41,7 @@ func closedValues(key string) []string {
 var (
 	regionShape = lazy.Regexp{Pattern: `^[a-z]+(-[a-z]+)+-\d+$`}
 	zoneShape   = lazy.Regexp{Pattern: `^[a-z]+(-[a-z]+)+-\d+([a-z]|(-[a-z0-9]+)+)$`}
-	zoneIDShape = lazy.Regexp{Pattern: `^[a-z]+\d+(-[a-z0-9]+)*-[a-z]+\d+$`}
+	zoneIDShape = lazy.Regexp{Pattern: `^[a-z0-9-]+-[a-z]+\d+$`}
 )
 
 // placeShape returns how AWS spells the label's values, and an example.
@@ -119,12 +119,12 @@ func (p *pool) reportUnknownValues(t *term, unknown []string) {
 	for i, value := range unknown {
 		quoted[i] = text.Quote(value)
 	}
-	subject := "nothing"
+	subject := "no node"
 	if open {
 		subject = "no known instance type"
 	}
 	p.report(severity, t.path(".Values"),
-		subject+" has "+few(quoted)+" as its "+t.key+", so "+effect, valueFix(t.key, unknown[0]))
+		subject+" has "+t.key+" "+few(quoted)+", so "+effect, valueFix(t.key, unknown[0]))
 }
 
 func notNumber(s string) bool {

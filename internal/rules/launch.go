@@ -162,6 +162,8 @@ func noInstanceType(p *pool) {
 	switch why := p.classObstacle(t); {
 	case why != "":
 		message, fix = message+" leaves none, because "+why, fix+", or change the class"
+	case t.Operator == nodepool.In && slices.ContainsFunc(t.Values, func(v string) bool { return catalog.Unlisted(t.key, v) }):
+		message, fix = message+" leaves only types that EC2 has retired or does not sell in the usual way", "allow a current type as well"
 	case before == bootable:
 		message += " matches none"
 	default:

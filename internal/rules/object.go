@@ -50,6 +50,8 @@ func newObject(r *run, source Source) object {
 
 func (o *object) known(path string) bool { return o.whole || o.source.Known(path) }
 
+func (o *object) written(path string) bool { return o.source == nil || o.source.Written(path) }
+
 func (o *object) knownItem(list string, index int, field string) bool {
 	return o.whole || o.source.Known(itemPath(list, index, field))
 }

@@ -64,7 +64,7 @@ func readRequirements(p *pool) requirements {
 		case !literal(r.Key):
 			keysKnown = false
 		case !p.knownItem("Requirements", i, ""):
-		case p.target.API() == versions.Alpha && p.source != nil && !p.source.Written(tree.ItemPath("Requirements", i)):
+		case p.target.API() == versions.Alpha && !p.written(tree.ItemPath("Requirements", i)):
 			t.implied = true
 			implied = append(implied, t)
 		default:

@@ -46,7 +46,7 @@ func (u *userData) readCloudInit(c *class) {
 	for _, p := range parts {
 		switch {
 		case p.mediaType == scriptType:
-			u.readScript(c.family, strings.TrimSpace(p.body))
+			u.readScript(c.family, p.body)
 		case p.mediaType == nodeConfigType && c.family == nodeclass.AL2023:
 			u.readNodeConfig(p.body)
 		case p.mediaType == nodeConfigType:
@@ -109,24 +109,30 @@ func mimeParts(s string) ([]part, error) {
 	}
 }
 
-func (u *userData) readScript(family nodeclass.Family, script string) {
+func (u *userData) readScript(family nodeclass.Family, body string) {
 	const asScript = ", but it is run as a shell script"
+	script := strings.TrimSpace(body)
+	isNodeConfig := strings.Contains("\n"+script, "\nkind: NodeConfig") && !strings.HasPrefix(script, "#!")
 	switch {
 	case script == "" || startsWithPlaceholder(script):
-	case strings.HasPrefix(script, "#!"):
+	case strings.HasPrefix(body, "#!"):
 		u.readCommands(family, script)
+	case strings.HasPrefix(script, "#!") && family != nodeclass.AL2:
+		u.ignore("a script in the user data has blank space before its #!, so cloud-init cannot run it", "put #! at the very start of the script")
 	case isBottlerocketTOML(script):
 		u.ignore("the user data is Bottlerocket's TOML"+asScript+" on "+string(family), "use the family Bottlerocket, or rewrite it")
 	case strings.HasPrefix(script, "#cloud-config"):
 		u.ignore("the user data is a cloud-config"+asScript, "put it in a MIME part of type text/cloud-config")
-	case strings.Contains(script, "kind: NodeConfig") && family != nodeclass.AL2023:
+	case isNodeConfig && family != nodeclass.AL2023:
 		u.ignore("a NodeConfig is read only by AL2023; "+string(family)+" runs it as a shell script", "use the family AL2023, or kubelet settings and a script")
-	case strings.Contains(script, "kind: NodeConfig") && !isYAMLMap(filled(script)):
+	case isNodeConfig && !isYAMLMap(filled(script)):
 		u.ignore("the user data looks like a NodeConfig that is not valid YAML, so it is run as a shell script", "correct the YAML")
-	case strings.Contains(script, "kind: NodeConfig"):
+	case isNodeConfig:
 		if isYAMLMap(script) { // else a placeholder hid it from us
 			u.ignore("a part of the user data is a NodeConfig"+asScript, "give the part the type "+nodeConfigType)
 		}
+	case family == nodeclass.AL2: // its cloud-init falls back to a shell
+		u.readCommands(family, script)
 	default:
 		u.ignore("a script in the user data does not start with #!, so cloud-init cannot run it", "start it with #!/bin/bash")
 	}

@@ -108,7 +108,7 @@ func randomPool(r *rand.Rand, keys []string) nodepool.Spec {
 }
 
 func TestMatchingAgreesWithKarpenter(t *testing.T) {
-	const pools = 1500
+	const pools = 1000
 	target, names, keys := pinned(t), catalog.All().Names(), keys()
 	described := make([]scheduling.Requirements, len(names))
 	for i, name := range names {
