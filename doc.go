@@ -15,3 +15,5 @@
 // converts to Karpenter's own Go types, and karpenter/helm gives chart values.
 // Only the first two of these import client-go or Karpenter's modules.
 package karpkit
+
+//go:generate go run ./internal/docgen

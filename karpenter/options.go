@@ -33,3 +33,21 @@ func Strict() Option { return func(s *option.Set) { s.Strict = true } }
 // the call's target or else the latest release. For [Diff] it is the release
 // of the old side.
 func From(release versions.Target) Option { return func(s *option.Set) { s.From = release } }
+
+// KeepOld has [Manifests.Migrate] keep each alpha object beside the one that
+// replaces it, as 0.32 needs until the old nodes are gone. An object whose
+// replacement is in its folder already is left alone.
+func KeepOld() Option { return func(s *option.Set) { s.KeepOld = true } }
+
+// FillRole gives [Manifests.Migrate] the role for the named class or, if class is
+// "", for any. It fills only a class with no identity that the target can use.
+func FillRole(class, role string) Option {
+	return func(s *option.Set) { s.Identities = append(s.Identities, option.Identity{Class: class, Role: role}) }
+}
+
+// FillInstanceProfile is [FillRole] for an instance profile.
+func FillInstanceProfile(class, profile string) Option {
+	return func(s *option.Set) {
+		s.Identities = append(s.Identities, option.Identity{Class: class, InstanceProfile: profile})
+	}
+}

@@ -81,3 +81,6 @@ func (s *Set) Earlier(o *Object) *Object {
 	}
 	return nil
 }
+
+// InFolder returns the first whole object of that kind and name in a folder, or nil.
+func (s *Set) InFolder(kind, name, dir string) *Object { return s.inPlace[place{kind, name, dir, ""}] }

@@ -35,27 +35,37 @@ func (s *Set) Validate(target versions.Target) karpkit.Findings {
 		r := read(o)
 		findings = append(findings, r.Findings...)
 		findings = append(findings, r.Mistakes()...)
-		if r.Class != nil {
-			for _, p := range rules.CheckClass(r.Target, *asRules(r.Class)) {
-				findings = append(findings, r.Locate(r.Class.Mapping, convert.RuleProblem(p)))
+		var class *Reading
+		if r.Pool != nil {
+			if found := s.ClassOf(o); found != nil && target.Serves(versions.API(found.Type.API)) {
+				class = read(found)
+			} else if name := o.AWSClassName(); found == nil && name != "" && !o.Partial {
+				findings = append(findings, s.classNotFound(o, name))
 			}
 		}
-		if r.Pool == nil {
-			continue
+		findings = append(findings, r.Advice(class)...)
+	}
+	return findings
+}
+
+// Advice returns what the rules find in the object. For a pool, class is the
+// one that it points at, or nil.
+func (r *Reading) Advice(class *Reading) karpkit.Findings {
+	var findings karpkit.Findings
+	if r.Class != nil {
+		class = r
+		for _, p := range rules.CheckClass(r.Target, *class.asRules()) {
+			findings = append(findings, r.Locate(r.Class.Mapping, convert.RuleProblem(p)))
 		}
-		owner := r
-		if class := s.ClassOf(o); class != nil && target.Serves(versions.API(class.Type.API)) {
-			owner = read(class)
-		} else if name := o.AWSClassName(); class == nil && name != "" && !o.Partial {
-			findings = append(findings, s.classNotFound(o, name))
-		}
-		pool := rules.Pool{Spec: &r.Pool.Spec, Source: r.Pool.Mapping, Class: asRules(owner.Class)}
-		for _, p := range rules.CheckPool(r.Target, pool) {
-			if p.InClass && owner.Class != nil {
-				findings = append(findings, owner.Locate(owner.Class.Mapping, convert.RuleProblem(p)))
-			} else {
-				findings = append(findings, r.Locate(r.Pool.Mapping, convert.RuleProblem(p)))
-			}
+	}
+	if r.Pool == nil {
+		return findings
+	}
+	for _, p := range rules.CheckPool(r.Target, rules.Pool{Spec: &r.Pool.Spec, Source: r.Pool.Mapping, Class: class.asRules()}) {
+		if p.InClass && class != nil {
+			findings = append(findings, class.Locate(class.Class.Mapping, convert.RuleProblem(p)))
+		} else {
+			findings = append(findings, r.Locate(r.Pool.Mapping, convert.RuleProblem(p)))
 		}
 	}
 	return findings
@@ -72,11 +82,11 @@ func (r *Reading) Mistakes() karpkit.Findings {
 	return findings
 }
 
-func asRules(class *convert.Class) *rules.Class {
-	if class == nil {
+func (r *Reading) asRules() *rules.Class {
+	if r == nil {
 		return nil
 	}
-	return &rules.Class{Spec: &class.Spec, Source: class.Mapping}
+	return &rules.Class{Spec: &r.Class.Spec, Source: r.Class.Mapping}
 }
 
 func (s *Set) classNotFound(pool *Object, name string) karpkit.Finding {

@@ -21,6 +21,9 @@ type Edit struct {
 	With []*tree.Node
 	// Keep keeps the original object too, before the new ones.
 	Keep bool
+	// Moved holds trees that are written to other files. The comments that they
+	// take along are not left behind.
+	Moved []*tree.Node
 }
 
 // Rewrite returns the file with the edits made, in its encoding and with its
@@ -86,6 +89,7 @@ func (r *rewriter) plan(f *File, edit Edit) error {
 	r.edits[object.Root], r.edited[object.Document] = edit, true
 	if object.Document.format == formatYAML {
 		markSources(r.written, edit.With)
+		markSources(r.written, edit.Moved)
 	}
 	return nil
 }

@@ -1,0 +1,179 @@
+package migrate
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/karpkit/karpkit"
+	"github.com/karpkit/karpkit/internal/ami"
+	"github.com/karpkit/karpkit/internal/clone"
+	"github.com/karpkit/karpkit/internal/convert"
+	"github.com/karpkit/karpkit/internal/release"
+	"github.com/karpkit/karpkit/internal/text"
+	"github.com/karpkit/karpkit/internal/tree"
+	"github.com/karpkit/karpkit/internal/wire"
+	"github.com/karpkit/karpkit/nodeclass"
+	"github.com/karpkit/karpkit/nodepool"
+	"github.com/karpkit/karpkit/versions"
+)
+
+// This file has the changes to a spec that a migration makes and Render does not.
+
+func (m *migration) notePool(it *item, path string, severity karpkit.Severity, code karpkit.Code, message, fix string) {
+	m.report(it.Locate(it.Pool.Mapping, wire.Problem{Path: path, Severity: severity, Code: code, Message: message, Fix: fix}))
+}
+
+func (m *migration) noteClass(it *item, path string, severity karpkit.Severity, code karpkit.Code, message, fix string) {
+	m.report(it.Locate(it.Class.Mapping, wire.Problem{Path: path, Severity: severity, Code: code, Message: message, Fix: fix}))
+}
+
+func (m *migration) newClassesIn(dir string) map[string]bool {
+	if m.newClasses[dir] == nil {
+		m.newClasses[dir] = map[string]bool{}
+	}
+	return m.newClasses[dir]
+}
+
+func (m *migration) adaptClass(it *item) {
+	class := &it.Class.Spec
+	if it.Pool != nil {
+		m.set.NameInlineClass(it.Reading, m.newClassesIn(it.Dir))
+		m.report(it.Finding(it.Root.Get("spec", "provider"), karpkit.SeverityInfo, karpkit.CodeRewritten,
+			fmt.Sprintf("the inline provider became %s/%s", m.targetType(release.Class).Kind(), class.Name), ""))
+	}
+	m.fillIdentity(class)
+	if class.Family != nodeclass.Ubuntu || m.target.Supports(versions.FeatureUbuntu) || len(class.ImageTerms) == 0 {
+		return
+	}
+	// Ubuntu boots as AL2 does, but from another device.
+	if len(class.Volumes) == 0 {
+		class.Volumes = ami.DefaultVolumes(nodeclass.Ubuntu)
+	}
+	if i := ami.PodVolume(nodeclass.Ubuntu, class.Volumes); i >= 0 {
+		class.Volumes[i].Root = new(true)
+	}
+	class.Family = nodeclass.AL2
+	m.noteClass(it, "Family", karpkit.SeverityWarning, karpkit.CodeRewritten,
+		"v1 has no Ubuntu family, so the selected images run under AL2, which bootstraps them the same way, with /dev/sda1 as the root volume",
+		"check on one node that the image joins")
+}
+
+// fillIdentity gives a class that has no identity which the target can use
+// the one that was given for it by name, or else for any class.
+func (m *migration) fillIdentity(class *nodeclass.Spec) {
+	takesRole, takesProfile := m.target.Supports(versions.FeatureRole), m.target.Supports(versions.FeatureInstanceProfile)
+	for _, name := range []string{class.Name, ""} {
+		if class.LaunchTemplate != "" || class.Role != "" && takesRole || class.InstanceProfile != "" && takesProfile {
+			return
+		}
+		for _, given := range m.options.Identities {
+			switch {
+			case given.Class != name:
+			case given.Role != "" && takesRole:
+				class.Role, m.filled[given] = given.Role, true
+			case given.InstanceProfile != "" && takesProfile:
+				class.InstanceProfile, m.filled[given] = given.InstanceProfile, true
+			}
+		}
+	}
+}
+
+// identityFix replaces the advice of a finding about a class's identity.
+func (m *migration) identityFix(class string) string {
+	var flags []string
+	if m.target.Supports(versions.FeatureRole) {
+		flags = append(flags, "its nodes' IAM role with --role "+class+"=NAME")
+	}
+	if m.target.Supports(versions.FeatureInstanceProfile) {
+		flags = append(flags, "an instance profile with --instance-profile "+class+"=NAME")
+	}
+	return "give " + text.List(flags, "or")
+}
+
+const doNotConsolidate = "karpenter.sh/do-not-consolidate"
+
+func (m *migration) adaptPool(it *item) {
+	pool := &it.Pool.Spec
+	if from := m.options.From; m.target.API() == versions.V1 && from.Serves(versions.V1) && from.Karpenter().Before(1, 0, 4) {
+		// Run again, the migration would read an absent block as consolidation off.
+		pool.ConsolidateAfter = cmp.Or(pool.ConsolidateAfter, new(time.Duration))
+	}
+	if pool.NodeAnnotations[doNotConsolidate] != "true" || !m.crosses(it, 1, 0) || m.target.API() != versions.V1 {
+		return
+	}
+	// On every node of a pool, the annotation is the same as no consolidation.
+	// Its successor, do-not-disrupt, would stop drift as well.
+	clone.Unset(&pool.NodeAnnotations, doNotConsolidate)
+	outcome := "it never kept empty nodes, so it was removed"
+	if pool.ConsolidationPolicy != nodepool.WhenEmpty {
+		pool.ConsolidationPolicy, pool.ConsolidateAfter = nodepool.WhenEmpty, new(nodepool.Never)
+		outcome = "consolidation was turned off for the pool in its place"
+	}
+	m.notePool(it, tree.KeyPath("NodeAnnotations", doNotConsolidate), karpkit.SeverityWarning, karpkit.CodeRetiredKey,
+		doNotConsolidate+" is ignored from 1.0; "+outcome, "use karpenter.sh/do-not-disrupt if the nodes should not drift either")
+}
+
+// hoistKubelet gives a class the kubelet settings that all of its pools share,
+// and returns the pool that they are taken from.
+func (m *migration) hoistKubelet(g *group) *item {
+	if m.target.API() != versions.V1 || g.class == nil || g.class.Class.Spec.Kubelet != nil || len(g.pools) == 0 {
+		return nil
+	}
+	first := g.pools[0]
+	shared := portableKubelet(first)
+	if convert.SameKubelet(shared, nil) && len(kubeletPlaceholders(first)) == 0 {
+		return nil
+	}
+	for _, pool := range g.pools[1:] {
+		if !convert.SameKubelet(shared, portableKubelet(pool)) || !maps.Equal(kubeletPlaceholders(first), kubeletPlaceholders(pool)) {
+			return nil
+		}
+	}
+	g.class.Class.Spec.Kubelet, g.class.stale = shared, true
+	if g.class != first {
+		m.notePool(first, "Kubelet", karpkit.SeverityInfo, karpkit.CodeRewritten,
+			fmt.Sprintf("the kubelet settings moved to the class %s, since all of its pools in the input have them", text.Quote(g.class.Name)),
+			"check that no pool outside the input uses that class")
+	}
+	return first
+}
+
+// portableKubelet leaves out the runtime, which the pool's own findings cover.
+func portableKubelet(pool *item) *nodeclass.Kubelet {
+	if pool.Pool.Spec.Kubelet == nil {
+		return nil
+	}
+	kubelet := *pool.Pool.Spec.Kubelet
+	kubelet.ContainerRuntime = ""
+	return &kubelet
+}
+
+// kubeletPlaceholders returns, by spec path, those that the spec has stand-ins for.
+func kubeletPlaceholders(pool *item) map[string]string {
+	placeholders := map[string]string{}
+	for _, opaque := range pool.Pool.Opaque {
+		if tree.PathWithin(opaque.Path, "Kubelet") {
+			placeholders[opaque.Path] = opaque.Node.Text
+		}
+	}
+	return placeholders
+}
+
+func (m *migration) reportUnusedOptions() {
+	unused := func(message, fix string) {
+		m.report(karpkit.Finding{Severity: karpkit.SeverityWarning, Code: karpkit.CodeOptionUnused, Message: message, Fix: fix})
+	}
+	for _, given := range m.options.Identities {
+		exists := slices.ContainsFunc(m.items, func(it *item) bool { return it.Class != nil && it.Class.Spec.Name == given.Class })
+		if given.Class != "" && !m.filled[given] && !exists {
+			unused(fmt.Sprintf("an identity was given for the class %s, which is not in the input", text.Quote(given.Class)), "check the name")
+		}
+	}
+	if m.options.KeepOld && slices.ContainsFunc(m.items, func(it *item) bool { return it.Type != m.targetType(it.Type.Role) && !m.changesKind(it.Object) }) {
+		unused("v1beta1 and v1 are two versions of one object, so the old one cannot be kept beside the new",
+			"leave out --keep-old; applying the new version keeps the object and its nodes")
+	}
+}

@@ -1,0 +1,189 @@
+package migrate
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/karpkit/karpkit"
+	"github.com/karpkit/karpkit/internal/convert"
+	"github.com/karpkit/karpkit/internal/input"
+	"github.com/karpkit/karpkit/internal/option"
+	"github.com/karpkit/karpkit/internal/release"
+	"github.com/karpkit/karpkit/internal/text"
+	"github.com/karpkit/karpkit/internal/tree"
+	"github.com/karpkit/karpkit/internal/wire"
+	"github.com/karpkit/karpkit/nodeclass"
+	"github.com/karpkit/karpkit/nodepool"
+	"github.com/karpkit/karpkit/versions"
+)
+
+// conversion is the work on one group.
+type conversion struct {
+	*migration
+	*group
+	plan *convert.Plan
+	// itemOf holds the item that each of the plan's sources was decoded from.
+	itemOf map[*convert.Source]*item
+	// hoistedFrom is the pool whose kubelet settings the class took, if any.
+	hoistedFrom *item
+	// placed holds the placeholders that have found their place in a new object.
+	placed map[*tree.Node]bool
+	// old holds the error codes that each item had before the migration.
+	old map[*item]map[karpkit.Code]bool
+}
+
+func (g *group) members() []*item {
+	if g.class == nil || g.class.Pool != nil {
+		return g.pools
+	}
+	return append([]*item{g.class}, g.pools...)
+}
+
+func (m *migration) convert(g *group) {
+	if !slices.ContainsFunc(g.members(), func(it *item) bool { return it.stale }) || g.class != nil && g.class.broken {
+		return
+	}
+	g.pools = slices.DeleteFunc(g.pools, func(it *item) bool { return it.broken })
+	c := &conversion{migration: m, group: g, itemOf: map[*convert.Source]*item{}, placed: map[*tree.Node]bool{}}
+	c.prepare()
+	objects := c.plan.Encode()
+	for _, o := range objects {
+		c.graft(o)
+	}
+	c.refuseUnplaced()
+	converted := map[*convert.Source]int{}
+	for source := range c.itemOf {
+		converted[source] = len(source.Problems)
+	}
+	c.plan.Check(objects)
+	for _, source := range slices.Concat(c.plan.Classes, c.plan.Pools) {
+		for i, problem := range source.Problems {
+			c.reportProblem(source, problem, i >= converted[source])
+		}
+	}
+	c.assign(objects)
+}
+
+// prepare adapts the specs and makes the plan.
+func (c *conversion) prepare() {
+	var classes []nodeclass.Spec
+	var pools []nodepool.Spec
+	if c.class != nil {
+		if c.class.stale {
+			c.adaptClass(c.class)
+			c.reportClassBehavior(c.class)
+		}
+		c.hoistedFrom = c.hoistKubelet(c.group)
+		classes = append(classes, c.class.Class.Spec)
+	}
+	for _, it := range c.pools {
+		if c.target.API() != versions.V1 && c.class != nil && c.class.Class.Spec.Kubelet != nil && it.Pool.Spec.Kubelet == nil {
+			it.stale = true // it takes its class's kubelet settings
+		}
+		if it.stale {
+			c.adaptPool(it)
+			c.reportPoolBehavior(it, c.class)
+		}
+		pools = append(pools, it.Pool.Spec)
+	}
+	c.plan = convert.NewPlan(pools, classes, c.target, c.options.AllowLoss)
+	for i, source := range c.plan.Pools {
+		c.itemOf[source] = c.pools[i]
+	}
+	for _, source := range c.plan.Classes {
+		c.itemOf[source] = c.class
+	}
+}
+
+// origin returns the item, and its mapping, that a path of a source came from.
+func (c *conversion) origin(source *convert.Source, path string) (*item, *wire.Mapping) {
+	it := c.itemOf[source]
+	switch {
+	case source.Type.Role == release.Pool:
+		return it, it.Pool.Mapping
+	case c.hoistedFrom != nil && tree.PathWithin(path, "Kubelet"):
+		return c.hoistedFrom, c.hoistedFrom.Pool.Mapping
+	default:
+		return it, it.Class.Mapping
+	}
+}
+
+// reportProblem passes on what bears on a migration. checked is set for what
+// the checks found in the new object, as against what converting it did.
+func (c *conversion) reportProblem(source *convert.Source, p wire.Problem, checked bool) {
+	it, mapping := c.origin(source, p.Path)
+	isError := p.Severity == karpkit.SeverityError
+	switch {
+	case !it.stale, checked && p.Severity == karpkit.SeverityInfo:
+		return // that is for Validate to say
+	case p.Code == karpkit.CodeBehaviorDiffers && (p.Path == "ExpireAfter" || p.Path == "Budgets" || p.Path == "InstanceProfile"):
+		return // these compare the target with 1.14.1; behavior.go compares it with the source
+	case p.Code == karpkit.CodeDuplicateName && p.Path == "Name":
+		return // pools of several folders may share a class and a name
+	case p.Code == karpkit.CodeClassCopied:
+		p.Severity, p.Fix = karpkit.SeverityWarning, "expect its nodes to be replaced, or give the class's pools the same settings"
+	case isError && !checked && (p.Path == "Role" || p.Path == "InstanceProfile"):
+		p.Fix = c.identityFix(source.Name)
+	case isError && checked && !option.Binding(p.Code) && c.hadError(it, p.Code):
+		p.Severity, p.Message = karpkit.SeverityWarning, p.Message+" (as before the migration)"
+	case isError && checked && option.Binding(p.Code):
+		p.Message = fmt.Sprintf("on Karpenter %s, %s", c.target.Karpenter(), p.Message)
+	}
+	c.report(it.Locate(mapping, p))
+}
+
+// hadError reports whether the rules found such an error at the source release.
+// A mistake that the migration did not cause should not stop it.
+func (c *conversion) hadError(it *item, code karpkit.Code) bool {
+	if c.old == nil {
+		c.old = map[*item]map[karpkit.Code]bool{}
+		for _, member := range c.members() {
+			c.old[member] = map[karpkit.Code]bool{}
+		}
+		for _, member := range c.members() {
+			var class *input.Reading
+			if c.class != nil {
+				class = c.class.Reading
+			}
+			for _, f := range member.Advice(class).WithSeverity(karpkit.SeverityError) {
+				if f.Object == member.ID() || c.class == nil {
+					c.old[member][f.Code] = true
+				} else {
+					c.old[c.class][f.Code] = true
+				}
+			}
+		}
+	}
+	return c.old[it][code]
+}
+
+// assign gives each item what replaces it. A new class follows the pool that
+// needs it, in the same file, so that whatever lists that file lists it too.
+func (c *conversion) assign(objects []convert.Object) {
+	for _, o := range slices.Backward(objects) {
+		it := c.itemOf[o.From]
+		if o.IsCopy() {
+			it = c.itemOf[o.KubeletFrom]
+			c.claimName(it, o.Root.Get("metadata", "name").Str())
+		}
+		if !it.stale {
+			continue
+		}
+		it.with = append(it.with, o.Root)
+		if giver, _ := c.origin(o.KubeletFrom, "Kubelet"); giver != it && len(giver.moved) == 0 {
+			giver.moved = append(giver.moved, o.Root)
+		}
+	}
+}
+
+func (c *conversion) claimName(pool *item, name string) {
+	taken := c.newClassesIn(pool.Dir)
+	if taken[name] || slices.ContainsFunc(release.Types(), func(t release.Type) bool {
+		return t.Role == release.Class && (c.set.InFolder(t.Kind(), name, pool.Dir) != nil || c.set.InFolder(t.Kind(), name, c.class.Dir) != nil)
+	}) {
+		c.notePool(pool, "Kubelet", karpkit.SeverityError, karpkit.CodeDuplicateName,
+			fmt.Sprintf("the pool needs a copy of its class named %s, but another class has that name", text.Quote(name)),
+			"rename the pool or that class")
+	}
+	taken[name] = true
+}

@@ -1,0 +1,136 @@
+package migrate
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/karpkit/karpkit/internal/convert"
+	"github.com/karpkit/karpkit/internal/release"
+	"github.com/karpkit/karpkit/internal/tree"
+	"github.com/karpkit/karpkit/internal/wire"
+)
+
+// graft gives the nodes of a new object the comments, order and spelling of
+// the old nodes that stand for the same spec fields.
+func (c *conversion) graft(o convert.Object) {
+	was := map[*tree.Node]*tree.Node{}
+	written := map[*wire.Mapping]map[string]*tree.Node{}
+	for _, link := range o.Links {
+		source, path := o.Origin(link.Path)
+		_, mapping := c.origin(source, path)
+		if written[mapping] == nil {
+			written[mapping] = writtenNodes(mapping)
+		}
+		old := written[mapping][path]
+		if link.Absent != "" || old == nil || was[link.Node] != nil {
+			continue
+		}
+		was[link.Node] = old
+		if slices.ContainsFunc(mapping.Opaque, func(p wire.Opaque) bool { return p.Node == old && !p.Shaping }) {
+			source.MarkUnknown(path)
+			c.place(link.Node, old)
+		} else {
+			c.keepSpelling(o, link.Node, old)
+		}
+	}
+	it := c.itemOf[o.From]
+	if inline := o.From.Type.Role == release.Class && it.Pool != nil; inline {
+		was[o.Root.Get("spec")] = it.Root.Get("spec", "provider")
+	} else {
+		was[o.Root] = it.Root
+	}
+	if was[o.Root] != nil && !o.IsCopy() {
+		for _, extra := range wire.ExtraMetadata(it.Root) {
+			o.Root.Get("metadata").Add(extra.Key, extra)
+		}
+	}
+	wire.Sort(o.Root)
+	inherit(o.Root, was)
+}
+
+func writtenNodes(m *wire.Mapping) map[string]*tree.Node {
+	nodes := make(map[string]*tree.Node, len(m.Links))
+	for _, link := range m.Links {
+		if link.Absent == "" {
+			nodes[link.Path] = link.Node
+		}
+	}
+	return nodes
+}
+
+// inherit copies the sources down the tree. A node with no spec field of its
+// own stands for the old one with its key, if its parent has an old node.
+func inherit(n *tree.Node, was map[*tree.Node]*tree.Node) {
+	old := was[n]
+	if old != nil {
+		n.Source, n.KeySource = old.Source, old.KeySource
+		// Alpha wraps these two, and people comment on the wrapper.
+		if wrapper := old.Parent; n.Key != old.Key && wrapper != nil && (wrapper.Key == "limits" || wrapper.Key == "consolidation") {
+			n.KeySource = wrapper.KeySource
+		}
+	}
+	for _, child := range n.Children {
+		if was[child] == nil && n.Kind == tree.Map {
+			was[child] = old.Get(child.Key)
+		}
+		inherit(child, was)
+	}
+	if n.Kind == tree.Map {
+		keepOrder(n.Children)
+	}
+}
+
+// keepOrder puts the members that were written before in their old order, in
+// the places that such members hold.
+func keepOrder(members []*tree.Node) {
+	isNew := func(n *tree.Node) bool { return n.KeySource == nil }
+	written := slices.DeleteFunc(slices.Clone(members), isNew)
+	slices.SortStableFunc(written, func(a, b *tree.Node) int {
+		return cmp.Or(cmp.Compare(a.KeySource.Line, b.KeySource.Line), cmp.Compare(a.KeySource.Column, b.KeySource.Column))
+	})
+	for i, member := range members {
+		if !isNew(member) {
+			members[i], written = written[0], written[1:]
+		}
+	}
+}
+
+// keepSpelling keeps a duration or quantity as it was written, if the target
+// takes it that way.
+func (c *conversion) keepSpelling(o convert.Object, n, old *tree.Node) {
+	if n.Text == old.Text && n.Kind == old.Kind || n.Kind == tree.Map || n.Kind == tree.List {
+		return
+	}
+	schema := schemaOf(release.Version(c.target.Karpenter()).Schema(o.From.Type), n)
+	fits := schema != nil && (old.Kind == tree.String && schema.Matches(old.Text) && (n.Kind == tree.String || schema.Kind == release.KindIntOrString) ||
+		old.Kind == tree.Int && schema.Kind == release.KindIntOrString && n.Key != "volumeSize")
+	if fits && (sameDuration(n.Text, old.Text) || schema.Patterns != nil && n.Key != "duration" && sameQuantity(n.Text, old.Text)) {
+		n.Kind, n.Text = old.Kind, old.Text
+	}
+}
+
+func schemaOf(root *release.Schema, n *tree.Node) *release.Schema {
+	if n.Parent == nil {
+		return root
+	}
+	parent := schemaOf(root, n.Parent)
+	if n.Parent.Kind == tree.List {
+		return parent.Lookup("[]")
+	}
+	return parent.Member(n.Key)
+}
+
+func sameDuration(a, b string) bool {
+	x, errX := time.ParseDuration(a)
+	y, errY := time.ParseDuration(b)
+	return errX == nil && errY == nil && x == y
+}
+
+func sameQuantity(a, b string) bool {
+	x, errX := resource.ParseQuantity(a)
+	y, errY := resource.ParseQuantity(b)
+	return errX == nil && errY == nil && x.Cmp(y) == 0
+}

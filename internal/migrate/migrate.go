@@ -1,0 +1,137 @@
+// Package migrate rewrites documents in place for another release. It decodes
+// each object to its spec, encodes that for the target, and then gives the new
+// nodes the comments and spelling of the old ones.
+package migrate
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/karpkit/karpkit"
+	"github.com/karpkit/karpkit/internal/input"
+	"github.com/karpkit/karpkit/internal/manifest"
+	"github.com/karpkit/karpkit/internal/option"
+	"github.com/karpkit/karpkit/internal/release"
+	"github.com/karpkit/karpkit/internal/tree"
+	"github.com/karpkit/karpkit/versions"
+)
+
+// File is one source after a migration.
+type File struct {
+	Name    string
+	Data    []byte
+	Changed bool
+}
+
+type migration struct {
+	set      *input.Set
+	target   versions.Target
+	options  option.Set
+	findings karpkit.Findings
+
+	items    []*item
+	byObject map[*input.Object]*item
+	// newClasses holds the names of the classes made so far, by folder.
+	newClasses map[string]map[string]bool
+	filled     map[option.Identity]bool
+}
+
+// item is one pool or class of the input.
+type item struct {
+	*input.Reading
+	// stale is set if the object must be rewritten.
+	stale bool
+	// broken is set if it could not be read, so that nothing more is said of it.
+	broken bool
+	// with holds what replaces it, and moved what took its fields elsewhere.
+	with, moved []*tree.Node
+}
+
+// Run migrates the set to a valid target. The files are of no use if any
+// finding is an error that cannot be ignored.
+func Run(set *input.Set, target versions.Target, options option.Set) ([]File, karpkit.Findings) {
+	m := &migration{
+		set: set, target: target, options: options, findings: set.Basics(),
+		byObject: map[*input.Object]*item{}, newClasses: map[string]map[string]bool{}, filled: map[option.Identity]bool{},
+	}
+	m.readAll()
+	for _, g := range m.groups() {
+		m.convert(g)
+	}
+	m.checkPatches()
+	m.reportRetiredKeys()
+	m.reportJourney()
+	m.reportUnusedOptions()
+	if slices.ContainsFunc(m.findings, func(f karpkit.Finding) bool {
+		return f.Severity == karpkit.SeverityError && option.Binding(f.Code)
+	}) {
+		return nil, m.findings
+	}
+	files := m.write()
+	return files, m.findings
+}
+
+func (m *migration) report(findings ...karpkit.Finding) { m.findings = append(m.findings, findings...) }
+
+func (m *migration) targetType(role release.Role) release.Type {
+	return release.Type{API: release.API(m.target.API()), Role: role}
+}
+
+// changesKind reports whether the object's replacement is another object, not
+// another version of it.
+func (m *migration) changesKind(o *input.Object) bool {
+	return o.Kind != m.targetType(o.Type.Role).Kind()
+}
+
+func (m *migration) keeps(o *input.Object) bool { return m.options.KeepOld && m.changesKind(o) }
+
+func (it *item) isRewritten() bool {
+	return len(it.with) > 1 || len(it.with) == 1 && !tree.Equal(it.with[0], it.Root)
+}
+
+func (m *migration) write() []File {
+	if len(m.set.Files) == 0 {
+		return m.writeObjects()
+	}
+	edits := map[*manifest.File][]manifest.Edit{}
+	for _, it := range m.items {
+		if it.isRewritten() {
+			file := it.Parsed.Document.File
+			edits[file] = append(edits[file], manifest.Edit{Object: it.Parsed, With: it.with, Moved: it.moved, Keep: m.keeps(it.Object)})
+		}
+	}
+	files := make([]File, len(m.set.Files))
+	for i, file := range m.set.Files {
+		data, err := file.Rewrite(edits[file])
+		m.reportWriteError(file.Name, err)
+		files[i] = File{file.Name, data, !bytes.Equal(data, file.Data)}
+	}
+	return files
+}
+
+func (m *migration) writeObjects() []File {
+	var roots []*tree.Node
+	changed := false
+	for _, o := range slices.Concat(m.set.Objects, m.set.Others) {
+		it := m.byObject[o]
+		rewritten := it != nil && it.isRewritten()
+		if !rewritten || m.keeps(o) {
+			roots = append(roots, o.Root)
+		}
+		if rewritten {
+			roots, changed = append(roots, it.with...), true
+		}
+	}
+	var out bytes.Buffer
+	m.reportWriteError("", manifest.WriteYAML(&out, roots))
+	return []File{{"", out.Bytes(), changed}}
+}
+
+func (m *migration) reportWriteError(file string, err error) {
+	if err != nil {
+		m.report(karpkit.Finding{
+			Severity: karpkit.SeverityError, Code: karpkit.CodeSyntax, File: file,
+			Message: err.Error(), Fix: "correct the document, then migrate again",
+		})
+	}
+}

@@ -1,0 +1,93 @@
+package migrate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/karpkit/karpkit"
+	"github.com/karpkit/karpkit/internal/convert"
+	"github.com/karpkit/karpkit/internal/release"
+	"github.com/karpkit/karpkit/internal/text"
+	"github.com/karpkit/karpkit/internal/tree"
+	"github.com/karpkit/karpkit/internal/wire"
+)
+
+// place puts a placeholder where the spec's stand-in for it was encoded. It
+// does not if more was written there, or if the value would need converting.
+func (c *conversion) place(n, old *tree.Node) {
+	value := old.Text
+	switch wasSeconds, isSeconds := strings.HasPrefix(old.Key, "ttlSeconds"), strings.HasPrefix(n.Key, "ttlSeconds"); {
+	case len(n.Children) > 0:
+		return
+	case wasSeconds && !isSeconds:
+		value = braced(value) + "s"
+	case isSeconds && !wasSeconds:
+		var ok bool
+		if value, ok = strings.CutSuffix(value, "s"); !ok || !isOnePlaceholder(value) || isOnePlaceholder(old.Text) {
+			return
+		}
+	}
+	n.Kind, n.Text, n.Placeholder = tree.String, value, true
+	c.placed[old] = true
+}
+
+// braced makes $VAR into ${VAR}, so that a unit after it is not part of the name.
+func braced(s string) string {
+	spans := tree.Placeholders(s)
+	if last := spans[len(spans)-1]; last[1] == len(s) && s[last[0]] == '$' && !strings.ContainsAny(s[last[0]:], "{(") {
+		return s[:last[0]] + "${" + s[last[0]+1:] + "}"
+	}
+	return s
+}
+
+func isOnePlaceholder(s string) bool {
+	spans := tree.Placeholders(s)
+	return len(spans) == 1 && spans[0][0] == 0 && spans[0][1] == len(s)
+}
+
+// refuseUnplaced reports the placeholders that decide what the new objects look like.
+func (c *conversion) refuseUnplaced() {
+	for _, source := range slices.Concat(c.plan.Classes, c.plan.Pools) {
+		it, mapping := c.origin(source, "")
+		if !it.stale {
+			continue
+		}
+		for _, link := range c.deciding(source, it, mapping) {
+			source.MarkUnknown(link.Path)
+			// What was said of its stand-in is not about anything that the user wrote.
+			source.Problems = slices.DeleteFunc(source.Problems, func(p wire.Problem) bool { return tree.PathWithin(p.Path, link.Path) })
+			c.report(it.Finding(link.Node, karpkit.SeverityError, karpkit.CodePlaceholder,
+				fmt.Sprintf("the placeholder %s decides which fields the %s object gets, or how they are spelt", text.Quote(link.Node.Text), c.target.API()),
+				"put a value in its place, migrate, and put a placeholder back"))
+		}
+	}
+}
+
+func (c *conversion) deciding(source *convert.Source, it *item, mapping *wire.Mapping) []wire.Link {
+	var links []wire.Link
+	for _, opaque := range mapping.Opaque {
+		hoisted := c.hoistedFrom != nil && c.hoistedFrom != it && tree.PathWithin(opaque.Path, "Kubelet")
+		lost := !opaque.Shaping && slices.ContainsFunc(source.Problems, func(p wire.Problem) bool {
+			return (p.Code == karpkit.CodeDropped || p.Code == karpkit.CodeUnsupported) && tree.PathWithin(opaque.Path, p.Path)
+		})
+		if !c.placed[opaque.Node] && !hoisted && !lost {
+			links = append(links, opaque.Link)
+		}
+	}
+	if source.Type.Role != release.Pool || it.Type == source.Type {
+		return links
+	}
+	// Each API spells the policy differently.
+	if tree.HasPlaceholder(string(it.Pool.Spec.ConsolidationPolicy)) {
+		links = append(links, mapping.Nearest("ConsolidationPolicy"))
+	}
+	// The keys of a Provisioner's requirements decide which defaults it gets.
+	for i, r := range it.Root.Get("spec", "requirements").Items() {
+		if key := cmp.Or(r.Get("key"), r); isOnePlaceholder(key.Str()) {
+			links = append(links, wire.Link{Path: tree.ItemPath("Requirements", i), Node: key})
+		}
+	}
+	return links
+}

@@ -1,0 +1,136 @@
+package migrate
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/karpkit/karpkit"
+	"github.com/karpkit/karpkit/internal/input"
+	"github.com/karpkit/karpkit/internal/release"
+	"github.com/karpkit/karpkit/internal/tree"
+	"github.com/karpkit/karpkit/internal/wire"
+	"github.com/karpkit/karpkit/versions"
+)
+
+func (m *migration) readAll() {
+	for _, o := range m.set.Objects {
+		if o.Partial || m.isReplacedAlready(o) {
+			continue
+		}
+		it := m.read(o)
+		m.items, m.byObject[o] = append(m.items, it), it
+	}
+}
+
+// isReplacedAlready reports whether an earlier migration that kept the object
+// has put its replacement in its folder.
+func (m *migration) isReplacedAlready(o *input.Object) bool {
+	if !m.changesKind(o) {
+		return false
+	}
+	kind := m.targetType(o.Type.Role).Kind()
+	successor := m.set.InFolder(kind, o.Name, o.Dir)
+	if successor != nil && !m.options.KeepOld {
+		m.report(o.Finding(o.Root.Get("metadata", "name"), karpkit.SeverityError, karpkit.CodeDuplicateName,
+			fmt.Sprintf("it would become %s, which its folder has already", successor.ID()),
+			"delete it once its nodes are gone, or keep both with --keep-old"))
+	}
+	return successor != nil
+}
+
+func (m *migration) read(o *input.Object) *item {
+	it := &item{Reading: m.readAsWritten(o), stale: true}
+	if o.Type == m.targetType(o.Type.Role) && !hasConversionAnnotation(o) && !isDump(o.Root) {
+		// It may stand as it is if the target takes it, and takes it to mean the same.
+		if there := o.Read(m.target); there.Findings.Err() == nil && (it.Findings.Err() != nil || sameMeaning(it.Reading, there)) {
+			return &item{Reading: there}
+		}
+	}
+	losses := it.Losses(m.options)
+	m.report(losses...)
+	if it.broken = losses.Err() != nil; !it.broken {
+		m.honourAnnotations(it)
+	}
+	return it
+}
+
+// readAsWritten reads an object as the release that it was written for does.
+// Unless that was named, it is the assumed one or else one that accepts it.
+func (m *migration) readAsWritten(o *input.Object) *input.Reading {
+	assumed := o.WrittenFor(m.options.From)
+	named := m.options.From.Serves(versions.API(o.Type.API))
+	if o.Type.API == release.V1 {
+		assumed = o.WrittenFor(m.options.From, m.target)
+	}
+	first := o.Read(assumed)
+	if named || first.Findings.Err() == nil {
+		return first
+	}
+	// The last releases before one or another rule was tightened, newest first.
+	for _, text := range []string{versions.Latest().Version.String(), "1.14.1", "1.0.14", "0.37.0", "0.35.5", "0.32.10", "0.29.2", "0.27.8"} {
+		other, _ := versions.NewTarget(text, "") // these are all valid
+		if other.API() != versions.API(o.Type.API) {
+			continue
+		}
+		if r := o.Read(other); r.Findings.Err() == nil {
+			m.report(o.Finding(nil, karpkit.SeverityInfo, karpkit.CodeAssumed,
+				fmt.Sprintf("it was read as Karpenter %s reads it, since %s refuses it", other.Karpenter(), assumed.Karpenter()),
+				"name the release that it was written for, as with --from"))
+			return r
+		}
+	}
+	return first
+}
+
+func sameMeaning(a, b *input.Reading) bool {
+	return (a.Pool == nil || reflect.DeepEqual(a.Pool.Spec, b.Pool.Spec)) &&
+		(a.Class == nil || reflect.DeepEqual(a.Class.Spec, b.Class.Spec))
+}
+
+// isDump reports whether the object holds what a cluster wrote.
+func isDump(root *tree.Node) bool {
+	metadata := root.Get("metadata")
+	return len(root.Get("status").Members()) > 0 ||
+		slices.ContainsFunc([]string{"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields"},
+			func(key string) bool { return metadata.Get(key) != nil }) ||
+		slices.ContainsFunc(metadata.Get("annotations").Members(), func(n *tree.Node) bool { return wire.IsBookkeepingAnnotation(n.Key) })
+}
+
+// group is a class and the pools that use it, or a pool with no class in the
+// input. For an inline provider, the class is the pool's own item.
+type group struct {
+	class *item
+	pools []*item
+}
+
+func (m *migration) groups() []*group {
+	var groups []*group
+	ofClass := map[*item]*group{}
+	groupOf := func(class *item) *group {
+		if class == nil || ofClass[class] == nil {
+			groups = append(groups, &group{class: class})
+			ofClass[class] = groups[len(groups)-1]
+		}
+		return ofClass[class]
+	}
+	for _, it := range m.items {
+		class := it
+		if it.Class == nil {
+			class = m.classOf(it)
+		}
+		if g := groupOf(class); it.Pool != nil {
+			g.pools = append(g.pools, it)
+		}
+	}
+	return groups
+}
+
+// classOf also finds a class that was migrated before its pool was.
+func (m *migration) classOf(pool *item) *item {
+	name := pool.AWSClassName()
+	if class := m.byObject[m.set.ClassOf(pool.Object)]; class != nil || name == "" {
+		return class
+	}
+	return m.byObject[m.set.Nearest(m.targetType(release.Class).Kind(), name, pool.Object)]
+}

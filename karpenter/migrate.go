@@ -1,0 +1,69 @@
+package karpenter
+
+import (
+	"io"
+
+	"github.com/karpkit/karpkit"
+	"github.com/karpkit/karpkit/internal/manifest"
+	"github.com/karpkit/karpkit/internal/migrate"
+	"github.com/karpkit/karpkit/internal/option"
+	"github.com/karpkit/karpkit/versions"
+)
+
+// Migration is what [Manifests.Migrate] gives.
+type Migration struct {
+	// Files holds every source in order, changed or not. Objects that came from
+	// [FromObjects] are in one YAML file with no name.
+	Files    []MigratedFile
+	Findings karpkit.Findings
+}
+
+// MigratedFile is one source after a migration.
+type MigratedFile struct {
+	Name string
+	// Data is in the source's own format, encoding and line endings.
+	Data    []byte
+	Changed bool
+}
+
+// Migrate rewrites the pools and classes for the target, forwards or back, with
+// the same meaning. Comments stay with their fields and placeholders survive.
+// Other documents, and objects that need no change, stay byte for byte.
+//
+// A change of behaviour that cannot be avoided is a finding, and what has no
+// equivalent is an error unless [AllowLoss] covers it. [From], [KeepOld],
+// [FillRole] and [FillInstanceProfile] bear on it too.
+//
+// The result is never nil. If any finding is an error, it has no files.
+func (m *Manifests) Migrate(target versions.Target, options ...Option) (*Migration, error) {
+	o, findings := option.Collect(options), target.Findings()
+	var files []migrate.File
+	if findings.Err() == nil {
+		var more karpkit.Findings
+		files, more = migrate.Run(m.objects(), target, o)
+		findings = append(findings, more...)
+	}
+	findings, err := m.finish(findings, o)
+	migration := &Migration{Findings: findings}
+	if err != nil {
+		return migration, err
+	}
+	for _, file := range files {
+		migration.Files = append(migration.Files, MigratedFile(file))
+	}
+	return migration, nil
+}
+
+// WriteYAML writes a single file as it is, and several as one UTF-8 stream in
+// which a comment names the source of each.
+func (m *Migration) WriteYAML(w io.Writer) error {
+	if len(m.Files) == 1 {
+		_, err := w.Write(m.Files[0].Data)
+		return err
+	}
+	files := make([]*manifest.File, len(m.Files))
+	for i, file := range m.Files {
+		files[i] = manifest.Read(file.Name, file.Data)
+	}
+	return manifest.WriteStream(w, files)
+}
