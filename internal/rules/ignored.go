@@ -17,7 +17,7 @@ func poolSettingIgnored(p *pool) {
 	if !p.aws {
 		return
 	}
-	if i := namesReserved(p.spec); i >= 0 && p.release.Before(1, 3, 0) && p.knownItem("Requirements", i, "") && !p.lacksReservations() {
+	if i := namesReserved(p.spec); i >= 0 && p.release.Before(1, 3, 0) && p.knownRequirement(i) && !p.lacksReservations() {
 		p.warn(itemPath("Requirements", i, ".Values"), `before 1.3 Karpenter has no capacity type "reserved", so that value matches nothing`,
 			"remove it, or move to 1.3 or later")
 	}

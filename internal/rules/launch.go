@@ -176,7 +176,7 @@ func noInstanceType(p *pool) {
 func (p *pool) classObstacle(t *term) string {
 	if family := p.family(); family != "" && (t.key == osKey || t.key == buildKey) && p.allowed(t).IsEmpty() {
 		if build := ami.WindowsBuild(family); build != "" {
-			return fmt.Sprintf("the family %s is windows, build %s", family, build)
+			return fmt.Sprintf("the family %s has the OS windows, with the build %s", family, build)
 		}
 		return fmt.Sprintf("Karpenter takes the family %s for linux", family)
 	}
@@ -219,7 +219,7 @@ func minValuesUnreachable(p *pool) {
 	}
 	for i := range p.terms {
 		t := &p.terms[i]
-		if t.MinValues == nil || *t.MinValues < 1 {
+		if t.MinValues == nil || *t.MinValues < 1 || !p.knownItem("Requirements", t.index, ".MinValues") {
 			continue
 		}
 		want := int(*t.MinValues)
@@ -247,10 +247,10 @@ func (p *pool) valueCount(key string) (count int, certain, counted bool) {
 		certain = key == archKey || named && (key != typeKey || types != nil && types.merged.closed)
 		return len(label.ValuesOf(p.types)), certain, true
 	}
-	switch {
-	case key == osKey, key == regionKey:
+	switch key {
+	case osKey, regionKey:
 		return 1, true, true
-	case key == capacityTypeKey, key == tenancyKey:
+	case capacityTypeKey, tenancyKey:
 		return len(closedValues(key)), true, true
 	default: // no instance type has any value of a custom label
 		return 0, true, !slices.Contains(release.WellKnownLabels(), key)

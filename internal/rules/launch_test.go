@@ -30,6 +30,7 @@ func launchExamples() []example {
 		{name: "a placeholder may suppress the default", on: "0.31.0", source: source{implied: []string{"Requirements[2]"}},
 			pool: requiring(np.InstanceFamily.In("m6g"), amd, np.Key("${KEY}").In("arm64"))},
 		{name: "unknown requirement", pool: requiring(arm, np.InstanceFamily.In("m5")), source: source{unknown: []string{"Requirements[1].Values"}}},
+		{name: "unknown minValues", pool: requiring(arm, np.InstanceFamily.In("m5")), source: source{unknown: []string{"Requirements[2].MinValues"}}, want: "error" + none + "[2].Values"},
 		{name: "placeholder among the values", pool: requiring(arm, np.InstanceFamily.In("m5", "${MORE}"))},
 		{name: "the rest is checked beside a placeholder", pool: requiring(np.Zone.In("$ZONE"), arm, np.InstanceFamily.In("m5")), want: "error" + none + "[3].Values"},
 		{name: "every capacity type excluded", pool: basePool().WithRequirements(np.CapacityTypeKey.NotIn(np.Spot, np.OnDemand, np.Reserved)), want: "error" + none + "[0].Values"},

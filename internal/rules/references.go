@@ -66,14 +66,12 @@ func selectorLiteral(c *class) {
 func (c *class) checkSelectorTags(list string, index int, tags map[string]string, commaIsLiteral bool) {
 	for _, key := range sortedKeys(tags) {
 		value := tags[key]
-		special := strings.HasPrefix(key, "aws::") || key == "aws-ids" && c.target.API() != versions.Alpha
+		special := (strings.HasPrefix(key, "aws::") || key == "aws-ids") && c.target.API() != versions.Alpha
 		if !special && (!commaIsLiteral || !strings.Contains(value, ",") || tree.HasPlaceholder(value)) {
 			continue
 		}
 		switch path := tree.KeyPath(itemPath(list, index, ".Tags"), key); {
 		case !c.known(path):
-		case special && c.target.API() == versions.Alpha:
-			c.warn(path, "this release reads "+text.Quote(key)+" as the name of a tag here, so nothing matches", "select by aws-ids or by a real tag, or move to a later release")
 		case special:
 			c.warn(path, text.Quote(key)+" is special only in an AWSNodeTemplate; here it is the name of a tag, so nothing matches", "use the term's id, name or owner field")
 		default:

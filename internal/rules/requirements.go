@@ -63,7 +63,7 @@ func readRequirements(p *pool) requirements {
 		switch {
 		case !literal(r.Key):
 			keysKnown = false
-		case !p.knownItem("Requirements", i, ""):
+		case !p.knownRequirement(i):
 		case p.target.API() == versions.Alpha && !p.written(tree.ItemPath("Requirements", i)):
 			t.implied = true
 			implied = append(implied, t)
@@ -82,6 +82,14 @@ func readRequirements(p *pool) requirements {
 	}
 	all := len(terms) == len(p.spec.Requirements)+len(p.spec.NodeLabels) && keysKnown && p.known("NodeLabels")
 	return requirements{terms: terms, complete: merge(terms) && all}
+}
+
+// knownRequirement asks field by field, as a patch leaves out those it has no
+// use for.
+func (p *pool) knownRequirement(index int) bool {
+	operator := p.spec.Requirements[index].Operator
+	return p.knownItem("Requirements", index, ".Key") && p.knownItem("Requirements", index, ".Operator") &&
+		(operator == nodepool.Exists || operator == nodepool.DoesNotExist || p.knownItem("Requirements", index, ".Values"))
 }
 
 // merge intersects the terms key by key, and reports whether none is vague.
