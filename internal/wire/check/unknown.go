@@ -1,7 +1,6 @@
 package check
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/karpkit/karpkit"
@@ -32,8 +31,11 @@ func (c *checker) diagnose(n *tree.Node, siblings []string) diagnosis {
 	if d := c.knownSlip(n, path); d.why != "" {
 		return d
 	}
-	if d := c.inOtherReleases(exists); d.why != "" {
-		return d
+	everExists := c.inAnySchema(exists)
+	if everExists {
+		if d := c.inOtherReleases(exists); d.why != "" {
+			return d
+		}
 	}
 	if d := c.renamed(n, path); d.why != "" {
 		return d
@@ -44,8 +46,8 @@ func (c *checker) diagnose(n *tree.Node, siblings []string) diagnosis {
 			return d
 		}
 	}
-	if d := c.inOtherEras(exists); d.why != "" {
-		return d
+	if everExists {
+		return c.inOtherEras(exists)
 	}
 	if misspelt {
 		c.meant(n, n.Parent, nearest)
@@ -76,41 +78,6 @@ func lookup(v release.Version, t release.Type, path string) *release.Schema {
 		}
 	}
 	return root.Lookup(path)
-}
-
-// inOtherReleases says which releases have a name, if any has it in this API version.
-func (c *checker) inOtherReleases(has func(release.Version, release.API) bool) diagnosis {
-	inThisAPI := func(v release.Version) bool { return v.Serves(c.t.API) && has(v, c.t.API) }
-	if !slices.ContainsFunc(release.Known(), inThisAPI) {
-		return diagnosis{}
-	}
-	spans := release.Spans(func(v release.Version) bool { return inThisAPI(v) || !v.Serves(c.t.API) && has(v, v.API()) })
-	return diagnosis{"is not in Karpenter " + c.v.String() + ", only in " + spans, "do without it, or use a release that has it"}
-}
-
-// inOtherEras says which other API versions have a name.
-func (c *checker) inOtherEras(has func(release.Version, release.API) bool) diagnosis {
-	var eras []release.API
-	spans := release.Spans(func(v release.Version) bool {
-		found := false
-		for _, api := range apis {
-			if api != c.t.API && v.Serves(api) && has(v, api) {
-				found = true
-				if !slices.Contains(eras, api) {
-					eras = append(eras, api)
-				}
-			}
-		}
-		return found
-	})
-	if spans == "" {
-		return diagnosis{}
-	}
-	where := text.List(eras, "and") + " (Karpenter " + spans + ")"
-	if slices.Index(apis[:], eras[len(eras)-1]) < slices.Index(apis[:], c.t.API) {
-		return diagnosis{"is gone from " + string(c.t.API) + "; it was in " + where, "do without it"}
-	}
-	return diagnosis{"is too new for " + string(c.t.API) + "; it is in " + where, "do without it, or migrate the object to a release that has it"}
 }
 
 // misplaced looks for the field's name elsewhere in the object, then in the
@@ -194,45 +161,4 @@ func (c *checker) meant(n, from *tree.Node, path string) {
 		}
 		from = next
 	}
-}
-
-// badChoice reports a value that is not in its field's enum.
-func (c *checker) badChoice(n *tree.Node, choices []string) {
-	field := n
-	if n.Parent.Is(tree.List) {
-		field = n.Parent
-	}
-	var last *release.Schema
-	var lastChoices []string
-	has := func(v release.Version, api release.API) bool {
-		if api == release.Alpha {
-			return slices.Contains(alphaChoices(v, field.Key), n.Text)
-		}
-		if s := v.Schema(release.Type{API: api, Role: c.t.Role}); s != last {
-			last, lastChoices = s, choicesOf(s, field.Key)
-		}
-		return slices.Contains(lastChoices, n.Text)
-	}
-	d := c.inOtherReleases(has)
-	if d.why == "" {
-		d = c.inOtherEras(has)
-	}
-	if d.why == "" {
-		d = diagnosis{"is not a choice for " + field.Key, choose(n.Text, choices)}
-	} else if d.fix = replacement(n.Text); d.fix == "" {
-		d.fix = "use " + text.List(choices, "or")
-	}
-	c.unheardOf(n, badValue, karpkit.CodeInvalidValue, text.Quote(n.Text)+" "+d.why, d.fix)
-}
-
-// choicesOf returns the enum of the first field with that name, or of its items.
-func choicesOf(root *release.Schema, name string) []string {
-	for _, place := range placesOf(root, "", name, nil) {
-		if s := root.Lookup(place); s.Items != nil {
-			return s.Items.Enum
-		} else if s.Enum != nil {
-			return s.Enum
-		}
-	}
-	return nil
 }
