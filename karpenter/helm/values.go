@@ -1,0 +1,156 @@
+package helm
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/karpkit/karpkit"
+	"github.com/karpkit/karpkit/internal/text"
+	"github.com/karpkit/karpkit/internal/tree"
+	"github.com/karpkit/karpkit/karpenter"
+	"github.com/karpkit/karpkit/versions"
+)
+
+// controllerName is the name of the controller's chart and of its Helm release,
+// and so of its Service.
+const controllerName = "karpenter"
+
+type builder struct {
+	target   versions.Target
+	release  versions.Version
+	settings Settings
+	findings karpkit.Findings
+}
+
+func (b *builder) report(severity karpkit.Severity, code karpkit.Code, path, message, fix string) {
+	b.findings = append(b.findings, karpkit.Finding{Severity: severity, Code: code, Path: path, Message: message, Fix: fix})
+}
+
+func (b *builder) invalid(path, value, problem, fix string) {
+	b.report(karpkit.SeverityError, karpkit.CodeChartValueInvalid, path, text.Quote(value)+" "+problem, fix)
+}
+
+func (b *builder) chart(name string) Chart {
+	chart := Chart{
+		Ref: "oci://public.ecr.aws/karpenter/" + name, Version: b.release.String(),
+		ReleaseName: name, Namespace: cmp.Or(b.settings.Namespace, "kube-system"), Values: map[string]any{},
+	}
+	if b.release.Before(0, 35, 0) {
+		chart.Version = "v" + chart.Version
+	}
+	if b.release.Before(0, 33, 0) {
+		chart.Namespace = cmp.Or(b.settings.Namespace, "karpenter")
+	}
+	return chart
+}
+
+func set(values map[string]any, value any, keys ...string) {
+	for _, key := range keys[:len(keys)-1] {
+		if values[key] == nil {
+			values[key] = map[string]any{}
+		}
+		values = values[key].(map[string]any)
+	}
+	values[keys[len(keys)-1]] = value
+}
+
+// checkable reports whether a setting is given and final, so worth judging.
+func checkable(value string) bool { return value != "" && !tree.HasPlaceholder(value) }
+
+func (b *builder) checkNamespace(namespace string) {
+	switch {
+	case !checkable(namespace):
+	case len(validation.IsDNS1123Label(namespace)) > 0:
+		b.invalid("Namespace", namespace, "is not a namespace's name", "use up to 63 lower-case letters, digits and inner hyphens")
+	case !readsAsText(namespace):
+		b.invalid("Namespace", namespace, "is not text to YAML, and the chart writes its namespace without quotes", "use another namespace")
+	}
+}
+
+func (b *builder) cluster(values map[string]any) {
+	s := b.settings
+	if strings.TrimSpace(s.ClusterName) == "" {
+		b.report(karpkit.SeverityError, karpkit.CodeChartValueMissing, "ClusterName",
+			"the controller does not start without the cluster's name", "set ClusterName")
+	}
+	if s.ClusterEndpoint == "" && b.release.Before(0, 25, 0) {
+		b.report(karpkit.SeverityError, karpkit.CodeChartValueMissing, "ClusterEndpoint",
+			fmt.Sprintf("Karpenter %s does not start without the cluster's endpoint", b.release),
+			"set ClusterEndpoint, or use 0.25.0 or later, which looks it up")
+	}
+	if u, err := url.Parse(s.ClusterEndpoint); checkable(s.ClusterEndpoint) && (err != nil || !u.IsAbs() || u.Hostname() == "") {
+		b.invalid("ClusterEndpoint", s.ClusterEndpoint, "is not a URL, so the controller does not start", "write the API server's address with https:// before it")
+	}
+	b.checkName("InterruptionQueue", s.InterruptionQueue, "queue")
+
+	prefix, queueKey := []string{"settings"}, "interruptionQueue"
+	if b.release.Before(0, 32, 0) {
+		prefix, queueKey = []string{"settings", "aws"}, "interruptionQueueName"
+	}
+	b.setText(values, "ClusterName", s.ClusterName, append(prefix, "clusterName")...)
+	b.setText(values, "ClusterEndpoint", s.ClusterEndpoint, append(prefix, "clusterEndpoint")...)
+	b.setText(values, "InterruptionQueue", s.InterruptionQueue, append(prefix, queueKey)...)
+}
+
+func (b *builder) checkName(path, value, of string) {
+	if checkable(value) && (strings.HasPrefix(value, "arn:") || strings.Contains(value, "://")) {
+		b.report(karpkit.SeverityError, karpkit.CodeNameExpected, path,
+			fmt.Sprintf("the controller looks the %s up by name, and %s is not a name", of, text.Quote(value)), "write only its last part")
+	}
+}
+
+func (b *builder) serviceAccount(values map[string]any) {
+	if name := b.settings.ServiceAccount; checkable(name) && len(validation.IsDNS1123Subdomain(name)) > 0 {
+		b.invalid("ServiceAccount", name, "is not a service account's name", "use lower-case letters, digits, and inner hyphens and dots")
+	} else if name != "" {
+		set(values, forUnquoted(name), "serviceAccount", "name")
+	}
+	arn := b.settings.RoleARN
+	if checkable(arn) && (!strings.HasPrefix(arn, "arn:") || !strings.Contains(arn, ":role/")) {
+		b.invalid("RoleARN", arn, "is not a role's ARN", "write it as arn:aws:iam::ACCOUNT:role/NAME, or leave it unset with Pod Identity")
+	} else if arn != "" && b.checkEncoding("RoleARN", arn) {
+		set(values, arn, "serviceAccount", "annotations", "eks.amazonaws.com/role-arn") // the chart quotes annotations itself
+	}
+}
+
+func (b *builder) defaultProfile(values map[string]any, config karpenter.Config) {
+	const path = "DefaultInstanceProfile"
+	switch profile := b.settings.DefaultInstanceProfile; {
+	case profile != "" && b.target.Serves(versions.Alpha):
+		b.checkName(path, profile, "instance profile")
+		b.setText(values, path, profile, "settings", "aws", "defaultInstanceProfile")
+	case profile != "":
+		b.report(karpkit.SeverityWarning, karpkit.CodeChartValueUnread, path,
+			fmt.Sprintf("Karpenter %s has no default instance profile, so %s is left out", b.release, text.Quote(profile)),
+			"give each class a role or an instance profile")
+	case b.target.API() == versions.Alpha:
+		var bare []string
+		for i := range config.Classes {
+			if class := &config.Classes[i]; class.InstanceProfile == "" && class.LaunchTemplate == "" {
+				bare = append(bare, class.Name)
+			}
+		}
+		if len(bare) == 0 {
+			return
+		}
+		classes := "the class " + text.Quote(bare[0])
+		if len(bare) > 1 {
+			classes += fmt.Sprintf(" and %d more", len(bare)-1)
+		}
+		b.report(karpkit.SeverityError, karpkit.CodeChartValueMissing, path,
+			"there is no instance profile for "+classes+", so no node launches",
+			"set DefaultInstanceProfile, or give each class an instance profile")
+	}
+}
+
+func (b *builder) checkCRDChart() {
+	if b.release.Before(0, 25, 0) {
+		b.report(karpkit.SeverityInfo, karpkit.CodeBehaviorDiffers, "",
+			"before 0.25 the CRD chart lacks the Provisioner CRD, which only a first install of the controller's chart creates",
+			"when upgrading, apply the release's Provisioner CRD with kubectl")
+	}
+}
