@@ -1,0 +1,52 @@
+// Package upstream converts between karpkit and the v1 Go types of Karpenter's
+// own modules, for programs that use a controller-runtime client.
+//
+// It works with whichever release of those modules the program links. Importing
+// it imports them, and they add their types to client-go's global scheme.
+package upstream
+
+import (
+	awsv1 "github.com/aws/karpenter-provider-aws/pkg/apis/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	karpv1 "sigs.k8s.io/karpenter/pkg/apis/v1"
+
+	"github.com/karpkit/karpkit"
+)
+
+const (
+	poolAPIVersion, poolKind   = "karpenter.sh/v1", "NodePool"
+	classAPIVersion, classKind = "karpenter.k8s.aws/v1", "EC2NodeClass"
+)
+
+// Objects is pools and classes as Karpenter's own types.
+type Objects struct {
+	Classes []*awsv1.EC2NodeClass
+	Pools   []*karpv1.NodePool
+}
+
+// All returns the classes and then the pools, which is the order to create them
+// in. They are the same objects, not copies.
+func (o Objects) All() []client.Object {
+	all := make([]client.Object, 0, len(o.Classes)+len(o.Pools))
+	for _, class := range o.Classes {
+		all = append(all, class)
+	}
+	for _, pool := range o.Pools {
+		all = append(all, pool)
+	}
+	return all
+}
+
+// reporter collects the findings about one object after another.
+type reporter struct {
+	object   string
+	findings karpkit.Findings
+}
+
+func (r *reporter) report(severity karpkit.Severity, code karpkit.Code, path, message, fix string) {
+	r.findings = append(r.findings, karpkit.Finding{Severity: severity, Code: code, Object: r.object, Path: path, Message: message, Fix: fix})
+}
+
+func (r *reporter) cannotHold(path, message, fix string) {
+	r.report(karpkit.SeverityError, karpkit.CodeTypeCannotHold, path, message, fix)
+}
