@@ -1,0 +1,177 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/karpkit/karpkit"
+	"github.com/karpkit/karpkit/internal/option"
+	"github.com/karpkit/karpkit/internal/text"
+	"github.com/karpkit/karpkit/karpenter"
+	"github.com/karpkit/karpkit/versions"
+)
+
+// format is the value of --output.
+type format string
+
+const (
+	formatText format = "text"
+	formatJSON format = "json"
+)
+
+func (f *format) String() string { return string(*f) }
+func (*format) Type() string     { return "format" }
+
+func (f *format) Set(value string) error {
+	if format(value) != formatText && format(value) != formatJSON {
+		return errors.New("it must be text or json")
+	}
+	*f = format(value)
+	return nil
+}
+
+// versionFlag is a version, which is zero until it is given. An empty value is
+// refused: it is most often a shell variable that was never set.
+type versionFlag struct {
+	versions.Version
+	karpenter bool
+}
+
+func (*versionFlag) Type() string { return "version" }
+
+func (v *versionFlag) String() string {
+	if v.IsZero() {
+		return ""
+	}
+	return v.Version.String()
+}
+
+func (v *versionFlag) Set(value string) (err error) {
+	if v.karpenter {
+		_, err = versions.NewTarget(value, "")
+	}
+	if err == nil {
+		v.Version, err = versions.Parse(value)
+	}
+	return err
+}
+
+func karpenterFlag(command *cobra.Command, name, usage string) *versionFlag {
+	v := &versionFlag{karpenter: true}
+	command.Flags().Var(v, name, usage)
+	return v
+}
+
+func kubernetesFlag(command *cobra.Command, usage string) *versionFlag {
+	v := &versionFlag{}
+	command.Flags().Var(v, "kubernetes", usage)
+	return v
+}
+
+// targetFlags name the release that a command works for.
+type targetFlags struct {
+	name                  string
+	karpenter, kubernetes *versionFlag
+}
+
+func addTargetFlags(command *cobra.Command, name, usage string) targetFlags {
+	return targetFlags{
+		name:       name,
+		karpenter:  karpenterFlag(command, name, usage+" (required)"),
+		kubernetes: kubernetesFlag(command, "the cluster's Kubernetes version, for the checks that depend on it"),
+	}
+}
+
+func (f targetFlags) target() (versions.Target, error) {
+	if f.karpenter.IsZero() {
+		return versions.Target{}, fmt.Errorf("--%s is required: name the Karpenter release, as in --%[1]s %s", f.name, versions.Latest().Version)
+	}
+	return versions.NewTarget(f.karpenter.String(), f.kubernetes.String())
+}
+
+// fromOption returns the option for a --from flag, which does nothing if that was not given.
+func fromOption(from *versionFlag) karpenter.Option {
+	// Set has refused all else that NewTarget does, and no version gives the zero target.
+	target, _ := versions.NewTarget(from.String(), "")
+	return karpenter.From(target)
+}
+
+// codeList is the value of --ignore.
+type codeList []karpkit.Code
+
+func (l *codeList) String() string { return text.List(*l, "and") }
+func (*codeList) Type() string     { return "codes" }
+
+func (l *codeList) Set(value string) error {
+	for name := range strings.SplitSeq(value, ",") {
+		code := karpkit.Code(strings.TrimSpace(name))
+		if code == "" || slices.Contains(*l, code) {
+			continue
+		}
+		if known := karpkit.Codes(); !slices.Contains(known, code) {
+			if nearest, ok := text.Nearest(string(code), known); ok {
+				return fmt.Errorf("there is no code %s; did you mean %s?", text.Quote(code), nearest)
+			}
+			return fmt.Errorf("there is no code %s; a finding shows its code in brackets", text.Quote(code))
+		}
+		*l = append(*l, code)
+	}
+	return nil
+}
+
+// policy is which findings count.
+type policy struct {
+	ignored codeList
+	strict  bool
+}
+
+func (a *app) addPolicyFlags(command *cobra.Command) *policy {
+	p, flags := &policy{}, command.Flags()
+	flags.Var(&p.ignored, "ignore", "leave out findings with this `code` (repeat it, or join codes with commas)")
+	flags.BoolVar(&p.strict, "strict", false, "treat warnings as errors")
+	flags.BoolVarP(&a.verbose, "verbose", "v", false, "show every info in full, not one line for each code")
+	complete(command, "ignore", karpkit.Codes)
+	return p
+}
+
+func (p *policy) options() []karpenter.Option {
+	options := []karpenter.Option{karpenter.Ignore(p.ignored...)}
+	if p.strict {
+		options = append(options, karpenter.Strict())
+	}
+	return options
+}
+
+// notes says why findings that were to be ignored are still there.
+func (p *policy) notes(findings karpkit.Findings) []string {
+	var notes []string
+	for _, code := range p.ignored {
+		if option.Binding(code) && findings.Has(code) {
+			notes = append(notes, fmt.Sprintf("--ignore %s does not hide errors: Karpenter refuses these, or there is no result without them", code))
+		}
+	}
+	return notes
+}
+
+// complete has shells offer the choices for a flag.
+func complete[S ~string](command *cobra.Command, flag string, choices func() []S) {
+	// This fails only for a flag that does not exist.
+	_ = command.RegisterFlagCompletionFunc(flag, func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+		var names []string
+		for _, choice := range choices() {
+			names = append(names, string(choice))
+		}
+		return names, cobra.ShellCompDirectiveNoFileComp
+	})
+}
+
+func needPaths(_ *cobra.Command, paths []string) error {
+	if len(paths) == 0 {
+		return errors.New("no path was given: name a file, a folder, or - for standard input")
+	}
+	return nil
+}

@@ -1,0 +1,86 @@
+package report
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/karpkit/karpkit"
+)
+
+// Findings prints findings with their lines from sources, which holds files by
+// name. Unless verbose, the infos that share a code are folded into one line.
+func (p *Printer) Findings(findings karpkit.Findings, sources map[string][]byte, verbose bool) {
+	infos := map[karpkit.Code]int{}
+	for _, f := range findings.WithSeverity(karpkit.SeverityInfo) {
+		infos[f.Code]++
+	}
+	folded, decoded := map[karpkit.Code]bool{}, map[string][]string{}
+	for _, f := range findings {
+		if f.Severity == karpkit.SeverityInfo && infos[f.Code] > 1 && !verbose {
+			if !folded[f.Code] {
+				p.heading(f, subject(f), fmt.Sprintf(" (and %d more; --verbose shows them)", infos[f.Code]-1))
+			}
+			folded[f.Code] = true
+			continue
+		}
+		lines, ok := decoded[f.File]
+		if !ok && f.Line > 0 {
+			lines = sourceLines(sources[f.File])
+			decoded[f.File] = lines
+		}
+		p.finding(f, lines)
+	}
+}
+
+func (p *Printer) finding(f karpkit.Finding, lines []string) {
+	if f.Line < 1 || f.Line > len(lines) || strings.TrimSpace(lines[f.Line-1]) == "" {
+		p.heading(f, subject(f), "")
+	} else {
+		p.heading(f, "", "")
+		shown, indent := excerpt(lines[f.Line-1], f.Column)
+		number := fmt.Sprintf("%5s", strconv.Itoa(f.Line))
+		p.spans(span{faint, number + " | "}, span{plain, shown})
+		p.spans(span{faint, strings.Repeat(" ", len(number)) + " | "},
+			span{severityStyle(f.Severity), strings.Repeat(" ", indent) + "^"},
+			span{plain, strings.TrimRight(" "+subject(f), " ")})
+	}
+	if f.Fix != "" {
+		p.spans(span{green, "  fix: "}, span{plain, f.Fix})
+	}
+}
+
+func (p *Printer) heading(f karpkit.Finding, subject, remark string) {
+	if subject != "" {
+		subject += ": "
+	}
+	p.spans(span{bold, position(f.File, f.Line, f.Column)}, span{severityStyle(f.Severity), string(f.Severity) + ":"},
+		span{plain, " " + subject + f.Message}, span{faint, remark + " [" + string(f.Code) + "]"})
+}
+
+func subject(f karpkit.Finding) string { return strings.TrimSpace(f.Object + " " + f.Path) }
+
+func severityStyle(severity karpkit.Severity) style {
+	switch severity {
+	case karpkit.SeverityError:
+		return red
+	case karpkit.SeverityWarning:
+		return yellow
+	default:
+		return cyan
+	}
+}
+
+// Tally counts findings by severity: "1 error, 2 warnings", or "no findings".
+func Tally(findings karpkit.Findings) string {
+	var parts []string
+	for _, severity := range []karpkit.Severity{karpkit.SeverityError, karpkit.SeverityWarning, karpkit.SeverityInfo} {
+		if n := len(findings.WithSeverity(severity)); n > 0 {
+			parts = append(parts, Count(n, string(severity)))
+		}
+	}
+	if len(parts) == 0 {
+		return "no findings"
+	}
+	return strings.Join(parts, ", ")
+}

@@ -1,0 +1,58 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/karpkit/karpkit"
+	"github.com/karpkit/karpkit/cmd/karpkit/internal/files"
+	"github.com/karpkit/karpkit/cmd/karpkit/internal/report"
+)
+
+// verdict is what every command's JSON holds.
+type verdict struct {
+	Findings karpkit.Findings `json:"findings"`
+	// Notes are about the command line, not the input.
+	Notes []string `json:"notes,omitempty"`
+}
+
+// judge decides the exit code by the findings, which hold all that a library
+// call's error does.
+func (a *app) judge(findings karpkit.Findings, p *policy) verdict {
+	a.failed = a.failed || findings.Err() != nil
+	return verdict{Findings: append(karpkit.Findings{}, findings...), Notes: p.notes(findings)}
+}
+
+func (a *app) read(paths ...string) (*files.Set, error) {
+	set, err := files.Read(paths, a.stdin)
+	if err != nil {
+		return nil, troubleError{err}
+	}
+	return set, nil
+}
+
+// printVerdict prints findings as text, with source lines from the sets.
+func (a *app) printVerdict(out stream, v verdict, sets ...*files.Set) *report.Printer {
+	p := report.NewPrinter(out, out.colour)
+	sources := map[string][]byte{}
+	for _, set := range sets {
+		for _, file := range set.Files {
+			sources[file.Name] = file.Data
+		}
+	}
+	p.Findings(v.Findings, sources, a.verbose)
+	for _, note := range v.Notes {
+		p.Line("note: %s", note)
+	}
+	return p
+}
+
+func printJSON(out stream, value any) error {
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(value); err != nil {
+		return troubleError{fmt.Errorf("cannot write the output: %w", err)}
+	}
+	return nil
+}

@@ -1,0 +1,75 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/karpkit/karpkit/internal/text"
+	"github.com/karpkit/karpkit/versions"
+)
+
+const pathHelp = `A path is a file, a folder or - for standard input. A folder is searched for
+.yaml, .yml and .json files, except in hidden folders and node_modules.`
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "karpkit",
+		Short: "Validate, migrate and compare Karpenter manifests",
+		Long: `Karpkit validates, migrates and compares Karpenter's pools and classes on AWS,
+for any release from 0.21 on. Only preflight needs a cluster.
+
+Exit codes: 0 if no finding is an error, 1 if any is, 2 for wrong usage or I/O.`,
+		Example: `  karpkit validate --karpenter 1.5 --kubernetes 1.32 clusters/prod
+  karpkit migrate --to 1.5 provisioner.yaml
+  karpkit diff --karpenter 1.5 old.yaml new.yaml
+  karpkit versions --from 0.31.5 --to 1.5`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		RunE: func(command *cobra.Command, _ []string) error {
+			command.SetOut(a.stderr)
+			_ = command.Help() // it never fails
+			fmt.Fprintln(a.stderr)
+			return errors.New("no command was given")
+		},
+	}
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	root.SetVersionTemplate("karpkit {{.Version}}\n")
+	root.Flags().Bool("version", false, "print karpkit's version")
+	root.PersistentFlags().VarP(&a.format, "output", "o", "print findings as `text|json`")
+	complete(root, "output", func() []format { return []format{formatText, formatJSON} })
+	root.AddCommand(a.validateCommand())
+	root.SetHelpCommand(helpCommand())
+	return root
+}
+
+// helpCommand stands in for cobra's, which exits 0 on an unknown topic.
+func helpCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "help [COMMAND]",
+		Short: "Show the help of a command",
+		RunE: func(help *cobra.Command, args []string) error {
+			command, rest, err := help.Root().Find(args)
+			if err != nil {
+				return err
+			}
+			if len(rest) > 0 {
+				return fmt.Errorf("there is no help on %s", text.Quote(rest[0]))
+			}
+			command.InitDefaultHelpFlag()
+			return command.Help()
+		},
+	}
+}
+
+func version() string {
+	own := "(devel)"
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		own = info.Main.Version
+	}
+	return own + ", for Karpenter up to " + versions.Latest().Version.String()
+}

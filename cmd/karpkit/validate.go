@@ -1,0 +1,43 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/karpkit/karpkit/cmd/karpkit/internal/report"
+)
+
+func (a *app) validateCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "validate --karpenter VERSION [flags] PATH...",
+		Short: "Find what will go wrong before manifests are applied",
+		Long: `Validate finds what a Karpenter release will refuse in pools and classes, and
+what it will accept but cannot work. It needs no cluster and no AWS account.
+
+` + pathHelp,
+		Example: `  karpkit validate --karpenter 1.5 --kubernetes 1.32 nodepool.yaml
+  karpkit validate --karpenter 1.5 --strict --ignore class-not-in-input clusters/
+  helm template ./chart | karpkit validate --karpenter 1.5 --output json -`,
+		Args: needPaths,
+	}
+	flags := addTargetFlags(command, "karpenter", "the Karpenter release to validate for")
+	policy := a.addPolicyFlags(command)
+	command.RunE = func(_ *cobra.Command, paths []string) error {
+		target, err := flags.target()
+		if err != nil {
+			return err
+		}
+		set, err := a.read(paths...)
+		if err != nil {
+			return err
+		}
+		findings, _ := set.Manifests().Validate(target, policy.options()...)
+		v := a.judge(findings, policy)
+		if a.format == formatJSON {
+			return printJSON(a.stdout, v)
+		}
+		a.printVerdict(a.stdout, v, set).
+			Line("Checked %s for %s: %s.", report.Count(len(set.Files), "file"), target, report.Tally(findings))
+		return nil
+	}
+	return command
+}
