@@ -238,6 +238,11 @@ func (c *checker) hasUnknown(n *tree.Node) bool {
 	return false
 }
 
+// belowProblem reports whether a list or map around n has been reported.
+func (c *checker) belowProblem(n *tree.Node) bool {
+	return n.Parent != nil && (c.marks[n.Parent] != 0 || c.belowProblem(n.Parent))
+}
+
 // allSure reports whether n is a list whose length and items can be relied on.
 func (c *checker) allSure(n *tree.Node) bool {
 	for _, item := range n.Items() {

@@ -21,12 +21,14 @@ func (c *checker) decodes(n *tree.Node, s *release.Schema) {
 	case !c.sure(n):
 	case n.Kind == tree.Int:
 		// Not every API server enforces the width.
-		if value, _ := n.Int(); s.Kind == release.KindInt32 && (value < math.MinInt32 || value > math.MaxInt32) {
+		if value, _ := n.Int(); s.Kind == release.KindInt32 && (value < math.MinInt32 || value > math.MaxInt32) && !c.belowProblem(n) {
 			defer c.under(c.lastResort())()
 			c.between(n, math.MinInt32, math.MaxInt32)
 		}
 	case s == &goDuration:
 		c.duration(n, release.FormDuration)
+	case s == &goQuantity:
+		c.decodesAs(n, release.FormQuantity)
 	case s.Kind == release.KindTime:
 		if _, err := time.Parse(time.RFC3339, n.Text); err != nil {
 			c.badTime(n, c.lastResort())

@@ -123,12 +123,13 @@ func (c *checker) openKubelet(spec *tree.Node) {
 	}
 
 	thresholds := [...]string{"evictionHard", "evictionSoft", "evictionMinimumReclaim"}
+	for _, field := range append(thresholds[:], "evictionSoftGracePeriod", "kubeReserved", "systemReserved") {
+		c.noNulls(kubelet.Get(field))
+	}
 	c.evictions(kubelet, thresholds[:]...)
 	for _, field := range thresholds {
 		c.noNegativeQuantity(kubelet.Get(field))
-		c.noNulls(kubelet.Get(field))
 	}
-	c.noNulls(kubelet.Get("evictionSoftGracePeriod"))
 	for _, period := range kubelet.Get("evictionSoftGracePeriod").Members() {
 		if d, _ := time.ParseDuration(period.Text); d < 0 && c.sure(period) {
 			c.negative(period)
@@ -153,6 +154,7 @@ func (c *checker) noNulls(n *tree.Node) {
 	for _, m := range n.Members() {
 		if m.Kind == tree.Null && !c.partial {
 			c.refuse(m, c.name(m)+" has no value", "give it one, or remove it")
+			c.excuse(n, m.Key)
 		}
 	}
 }

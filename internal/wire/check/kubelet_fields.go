@@ -94,7 +94,7 @@ var kubeletConfig = release.Schema{Kind: release.KindObject, Properties: []relea
 		{Name: "flushFrequency", Schema: &anything},
 		{Name: "format", Schema: &aString},
 		{Name: "options", Schema: &release.Schema{Kind: release.KindObject, Values: &anything}},
-		{Name: "verbosity", Schema: &anInt64},
+		{Name: "verbosity", Schema: &aUint32},
 		{Name: "vmodule", Schema: &release.Schema{Kind: release.KindList, Items: &anything}},
 	}}},
 	{Name: "makeIPTablesUtilChains", Schema: &aBool},
@@ -128,7 +128,7 @@ var kubeletConfig = release.Schema{Kind: release.KindObject, Properties: []relea
 	{Name: "registryBurst", Schema: &anInt32},
 	{Name: "registryPullQPS", Schema: &anInt32},
 	{Name: "reservedMemory", Schema: &release.Schema{Kind: release.KindList, Items: &release.Schema{Kind: release.KindObject, Properties: []release.Property{
-		{Name: "limits", Schema: &release.Schema{Kind: release.KindObject, Values: &anything}},
+		{Name: "limits", Schema: &release.Schema{Kind: release.KindObject, Values: &goQuantity}},
 		{Name: "numaNode", Schema: &anInt32},
 	}}}},
 	{Name: "reservedSystemCPUs", Schema: &aString},

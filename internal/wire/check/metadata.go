@@ -17,7 +17,9 @@ var (
 	aBool        = release.Schema{Kind: release.KindBool}
 	anInt32      = release.Schema{Kind: release.KindInt32}
 	anInt64      = release.Schema{Kind: release.KindInt64}
-	goDuration   = release.Schema{Kind: release.KindString} // known by its address
+	goDuration   = release.Schema{Kind: release.KindString}      // known by its address
+	goQuantity   = release.Schema{Kind: release.KindIntOrString} // likewise
+	aUint32      = release.Schema{Kind: release.KindInt64, Minimum: release.Bound{Set: true}, Maximum: release.Bound{Set: true, Value: 1<<32 - 1}}
 	stringList   = release.Schema{Kind: release.KindList, Items: &aString}
 	stringMap    = release.Schema{Kind: release.KindObject, Values: &aString}
 	ownerRefList = release.Schema{Kind: release.KindList, Items: &release.Schema{Kind: release.KindObject, Properties: []release.Property{

@@ -55,7 +55,7 @@ func (c *checker) fits(n *tree.Node, s *release.Schema) bool {
 		return n.Kind == tree.Int
 	case release.KindIntOrString:
 		// Go's decoder also reads a fraction as a quantity.
-		return n.Kind == tree.Int || n.Kind == tree.String || n.Kind == tree.Float && c.stricter != "" && s.Patterns != nil
+		return n.Kind == tree.Int || n.Kind == tree.String || n.Kind == tree.Float && c.stricter != "" && (s.Patterns != nil || s == &goQuantity)
 	case release.KindBool:
 		return n.Kind == tree.Bool
 	default:
@@ -86,7 +86,7 @@ func (c *checker) object(n *tree.Node, s *release.Schema) {
 	for _, m := range n.Children {
 		switch child := c.memberSchema(n, s, m.Key); {
 		case c.isDirective(m), child == nil && tree.HasPlaceholder(m.Key):
-		case m.Kind == tree.Null && (child != nil || c.partial):
+		case m.Kind == tree.Null && (child != nil || c.partial || s == &kubeletConfig): // pruned
 		case child == nil:
 			c.unknown(m, s)
 		default:

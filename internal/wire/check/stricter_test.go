@@ -145,6 +145,8 @@ func TestOpenKubelet(t *testing.T) {
 		{class, "9.0.0", `kubelet.novelty: 5`, `warning unknown-field kubelet.novelty`},
 		{class, "1.15.0", `kubelet.memorySwap.behaviour: a`, `controller-refuses kubelet.memorySwap.behaviour`},
 		{class, "1.15.0", `kubelet.kubeReserved.cpu: 1`, `controller-refuses kubelet.kubeReserved.cpu | quote it`},
+		{class, "1.15.0", `kubelet: {retired: null, kubeReserved: {cpu: null}}`, `controller-refuses kubelet.kubeReserved.cpu`},
+		{class, "1.15.0", `kubelet.reservedMemory: [{limits: {memory: 1GB, a: 0.5}}]`, `controller-refuses kubelet.reservedMemory[0].limits.memory`},
 		{class, "1.15.0", `kubelet.syncFrequency: 1d`, `controller-refuses kubelet.syncFrequency`},
 		{class, "1.15.0", `kubelet.registerWithTaints: []`, `controller-refuses kubelet.registerWithTaints`},
 		{class, "1.15.0", `kubelet: {maxPods: -1, imageGCLowThresholdPercent: 101}`,
