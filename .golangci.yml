@@ -27,6 +27,7 @@ linters:
             - "!**/karpenter/upstream/**"
           allow:
             - $gostd
+            - go/ # strict mode matches by prefix, which go.yaml.in would shadow
             - github.com/karpkit/karpkit
             - github.com/google/go-cmp
             - github.com/pelletier/go-toml/v2

@@ -1,6 +1,8 @@
 package input
 
 import (
+	"strings"
+
 	"github.com/karpkit/karpkit"
 	"github.com/karpkit/karpkit/internal/convert"
 	"github.com/karpkit/karpkit/internal/release"
@@ -11,7 +13,7 @@ import (
 )
 
 // ID returns the object as findings name it: "NodePool/default".
-func (o *Object) ID() string { return o.Kind + "/" + o.Name }
+func (o *Object) ID() string { return strings.TrimSuffix(o.Kind+"/"+o.Name, "/") }
 
 // Finding returns a finding at one of the object's nodes.
 func (o *Object) Finding(at *tree.Node, severity karpkit.Severity, code karpkit.Code, message, fix string) karpkit.Finding {
@@ -26,7 +28,11 @@ func (o *Object) Finding(at *tree.Node, severity karpkit.Severity, code karpkit.
 // Locate returns a problem with the object's spec as a finding at what the
 // user wrote. One on an implied value points at the nearest written parent.
 func (o *Object) Locate(m *wire.Mapping, p wire.Problem) karpkit.Finding {
-	return o.Finding(m.Nearest(p.Path).Node, p.Severity, p.Code, p.Message, p.Fix)
+	at := m.Nearest(p.Path).Node
+	if at == o.Root {
+		at = o.Root.Get("spec") // the API has no such field
+	}
+	return o.Finding(at, p.Severity, p.Code, p.Message, p.Fix)
 }
 
 // WireFinding returns a problem that the wire checks found as a finding.

@@ -65,18 +65,23 @@ func (m *migration) adaptClass(it *item) {
 // the one that was given for it by name, or else for any class.
 func (m *migration) fillIdentity(class *nodeclass.Spec) {
 	takesRole, takesProfile := m.target.Supports(versions.FeatureRole), m.target.Supports(versions.FeatureInstanceProfile)
+	if class.LaunchTemplate != "" || class.Role != "" && takesRole || class.InstanceProfile != "" && takesProfile {
+		return
+	}
 	for _, name := range []string{class.Name, ""} {
-		if class.LaunchTemplate != "" || class.Role != "" && takesRole || class.InstanceProfile != "" && takesProfile {
+		var role, profile string
+		for _, given := range m.options.Identities {
+			if given.Class == name {
+				role, profile = cmp.Or(given.Role, role), cmp.Or(given.InstanceProfile, profile)
+			}
+		}
+		if role != "" && takesRole {
+			class.Role = role
 			return
 		}
-		for _, given := range m.options.Identities {
-			switch {
-			case given.Class != name:
-			case given.Role != "" && takesRole:
-				class.Role, m.filled[given] = given.Role, true
-			case given.InstanceProfile != "" && takesProfile:
-				class.InstanceProfile, m.filled[given] = given.InstanceProfile, true
-			}
+		if profile != "" && takesProfile {
+			class.InstanceProfile = profile
+			return
 		}
 	}
 }
@@ -101,11 +106,19 @@ func (m *migration) adaptPool(it *item) {
 		// Run again, the migration would read an absent block as consolidation off.
 		pool.ConsolidateAfter = cmp.Or(pool.ConsolidateAfter, new(time.Duration))
 	}
-	if pool.NodeAnnotations[doNotConsolidate] != "true" || !m.crosses(it, 1, 0) || m.target.API() != versions.V1 {
-		return
+	if pool.Kubelet != nil && pool.Kubelet.ContainerRuntime == nodeclass.Containerd && !m.target.Supports(versions.FeatureContainerRuntime) {
+		m.notePool(it, "Kubelet.ContainerRuntime", karpkit.SeverityInfo, karpkit.CodeRewritten,
+			"containerRuntime was left out, since containerd is the only runtime now", "")
 	}
-	// On every node of a pool, the annotation is the same as no consolidation.
-	// Its successor, do-not-disrupt, would stop drift as well.
+	if pool.NodeAnnotations[doNotConsolidate] == "true" && m.crosses(it, 1, 0) && m.target.API() == versions.V1 {
+		m.replaceDoNotConsolidate(it)
+	}
+}
+
+// On every node of a pool, the annotation is the same as no consolidation. Its
+// successor, do-not-disrupt, would stop drift as well.
+func (m *migration) replaceDoNotConsolidate(it *item) {
+	pool := &it.Pool.Spec
 	clone.Unset(&pool.NodeAnnotations, doNotConsolidate)
 	outcome := "it never kept empty nodes, so it was removed"
 	if pool.ConsolidationPolicy != nodepool.WhenEmpty {
@@ -168,7 +181,7 @@ func (m *migration) reportUnusedOptions() {
 	}
 	for _, given := range m.options.Identities {
 		exists := slices.ContainsFunc(m.items, func(it *item) bool { return it.Class != nil && it.Class.Spec.Name == given.Class })
-		if given.Class != "" && !m.filled[given] && !exists {
+		if given.Class != "" && !exists {
 			unused(fmt.Sprintf("an identity was given for the class %s, which is not in the input", text.Quote(given.Class)), "check the name")
 		}
 	}

@@ -33,7 +33,6 @@ type migration struct {
 	byObject map[*input.Object]*item
 	// newClasses holds the names of the classes made so far, by folder.
 	newClasses map[string]map[string]bool
-	filled     map[option.Identity]bool
 }
 
 // item is one pool or class of the input.
@@ -52,7 +51,7 @@ type item struct {
 func Run(set *input.Set, target versions.Target, options option.Set) ([]File, karpkit.Findings) {
 	m := &migration{
 		set: set, target: target, options: options, findings: set.Basics(),
-		byObject: map[*input.Object]*item{}, newClasses: map[string]map[string]bool{}, filled: map[option.Identity]bool{},
+		byObject: map[*input.Object]*item{}, newClasses: map[string]map[string]bool{},
 	}
 	m.readAll()
 	for _, g := range m.groups() {
