@@ -12,6 +12,7 @@ import (
 	"github.com/karpkit/karpkit/internal/input"
 	"github.com/karpkit/karpkit/internal/option"
 	"github.com/karpkit/karpkit/internal/text"
+	"github.com/karpkit/karpkit/internal/tree"
 	"github.com/karpkit/karpkit/internal/wire"
 	"github.com/karpkit/karpkit/nodeclass"
 	"github.com/karpkit/karpkit/nodepool"
@@ -75,14 +76,18 @@ func (c Config) check(target versions.Target, options option.Set) ([]convert.Obj
 	for _, source := range slices.Concat(plan.Classes, plan.Pools) {
 		for _, p := range source.Problems {
 			if specific || p.Severity == karpkit.SeverityError && p.Code != karpkit.CodeUnsupported {
-				findings = append(findings, karpkit.Finding{
-					Severity: p.Severity, Code: p.Code, Object: source.Type.Kind() + "/" + source.Name,
-					Path: p.Path, Message: p.Message, Fix: p.Fix,
-				})
+				findings = append(findings, findingOf(source, p))
 			}
 		}
 	}
 	return objects, options.Finish(findings)
+}
+
+func findingOf(source *convert.Source, p wire.Problem) karpkit.Finding {
+	return karpkit.Finding{
+		Severity: p.Severity, Code: p.Code, Object: source.Type.Kind() + "/" + source.Name,
+		Path: p.Path, Message: p.Message, Fix: p.Fix,
+	}
 }
 
 func notePlaceholders(objects []convert.Object) {
@@ -103,6 +108,8 @@ func notePlaceholders(objects []convert.Object) {
 // named pool can launch on the target, by its requirements and labels and, if
 // it is in the config, its class's image. They come from karpkit's catalog, so
 // a region may lack some and EC2 may have newer ones.
+//
+// It is an error if the target refuses a requirement, a label or the family.
 func (c Config) InstanceTypes(pool string, target versions.Target) ([]string, error) {
 	if err := target.Findings().Err(); err != nil {
 		return nil, err
@@ -113,5 +120,21 @@ func (c Config) InstanceTypes(pool string, target versions.Target) ([]string, er
 	}
 	classes := slices.DeleteFunc(slices.Clone(c.Classes), func(class nodeclass.Spec) bool { return class.Name != c.Pools[i].Class.Name })
 	plan := convert.NewPlan(c.Pools[i:i+1], classes, target, true)
+	plan.Check(plan.Encode())
+	var refusals karpkit.Findings
+	for _, source := range slices.Concat(plan.Classes, plan.Pools) {
+		for _, p := range source.Problems {
+			if option.Binding(p.Code) && decidesInstanceTypes(p.Path) {
+				refusals = append(refusals, findingOf(source, p))
+			}
+		}
+	}
+	if err := refusals.Err(); err != nil {
+		return nil, err
+	}
 	return plan.InstanceTypes(plan.Pools[0]), nil
+}
+
+func decidesInstanceTypes(path string) bool {
+	return tree.PathWithin(path, "Requirements") || tree.PathWithin(path, "NodeLabels") || path == "Family"
 }

@@ -48,7 +48,15 @@ func (t ImageTerm) deepCopy() ImageTerm {
 
 // WithFamily sets the AMI family. Until an image is pinned or selected, nodes
 // run the family's latest, and each new image replaces them.
-func (s Spec) WithFamily(family Family) Spec { return s.with(func(s *Spec) { s.Family = family }) }
+func (s Spec) WithFamily(family Family) Spec {
+	return s.with(func(s *Spec) {
+		// A parsed class that names its family twice holds it in both fields.
+		if s.ImageFamily != "" && s.ImageFamily == s.Family && family != Custom {
+			s.ImageFamily = family
+		}
+		s.Family = family
+	})
+}
 
 // WithImageVersion pins a release of the family's EKS-optimised image, such as
 // "v20240807" or Bottlerocket's "v1.39.0". Releases before 1.0 have no such pin:

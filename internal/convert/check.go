@@ -2,6 +2,7 @@ package convert
 
 import (
 	"fmt"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/karpkit/karpkit"
@@ -11,12 +12,15 @@ import (
 	"github.com/karpkit/karpkit/internal/tree"
 	"github.com/karpkit/karpkit/internal/wire"
 	"github.com/karpkit/karpkit/internal/wire/check"
+	"github.com/karpkit/karpkit/nodeclass"
 )
 
 // Check runs the wire checks on the plan's encoded objects, and then the rules
 // on its specs.
 func (p *Plan) Check(objects []Object) {
-	for _, o := range objects {
+	// A pool's name is judged before that of its class's copy, which holds it.
+	copies := slices.DeleteFunc(slices.Clone(objects), func(o Object) bool { return !o.IsCopy() })
+	for _, o := range append(slices.DeleteFunc(slices.Clone(objects), Object.IsCopy), copies...) {
 		o.checkText()
 		// Independent errors at one path must not hide each other, so they are
 		// all weighed before any is filed.
@@ -36,7 +40,25 @@ func (p *Plan) Check(objects []Object) {
 	}
 	for _, s := range p.Pools {
 		s.reportRules(rules.CheckPool(p.target, s.asPool()))
+		p.checkCopyName(s)
 	}
+}
+
+// checkCopyName runs the rules on the one thing that is new in a class copy.
+func (p *Plan) checkCopyName(pool *Source) {
+	if pool.copy == nil || pool.hasError("Name") || pool.uses.hasError("Name") {
+		return
+	}
+	for _, r := range rules.CheckClass(p.target, rules.Class{Spec: &nodeclass.Spec{Name: pool.copy.Name}}) {
+		if r.Path == "Name" {
+			r.Message, r.Fix = aboutCopy+r.Message, "shorten the pool's name or the class's"
+			pool.Problems = append(pool.Problems, RuleProblem(r))
+		}
+	}
+}
+
+func (s *Source) hasError(path string) bool {
+	return slices.ContainsFunc(s.Problems, func(p wire.Problem) bool { return p.Severity == karpkit.SeverityError && p.Path == path })
 }
 
 // InstanceTypes returns the catalog types that one of the plan's pools can launch.

@@ -35,7 +35,9 @@ type Source struct {
 	pool  *nodepool.Spec
 	class *nodeclass.Spec
 	// uses is a pool's class, if that is in the plan.
-	uses   *Source
+	uses *Source
+	// copy is the class that was made for a pool's kubelet settings, if any.
+	copy   *nodeclass.Spec
 	used   bool
 	doubts wire.Mapping
 }
@@ -82,6 +84,10 @@ func NewPlan(pools []nodepool.Spec, classes []nodeclass.Spec, target versions.Ta
 		s.pool = s.fitter.Pool(pool)
 		if class := byName[pool.Class.Name]; class != nil && wire.IsAWSRef(pool.Class) {
 			s.uses, class.used = class, true
+			// Settings of which fitting left nothing still replace the class's.
+			if pool.Kubelet != nil && s.pool.Kubelet == nil && class.class.Kubelet != nil {
+				s.pool.Kubelet = &nodeclass.Kubelet{}
+			}
 		}
 		p.Pools = append(p.Pools, s)
 	}
@@ -157,7 +163,7 @@ func (p *Plan) Encode() []Object {
 }
 
 func (p *Plan) encodeClass(s *Source) Object {
-	if p.target.API() != versions.V1 && s.class.Kubelet != nil && !s.used {
+	if p.target.API() != versions.V1 && !s.used && !SameKubelet(s.class.Kubelet, nil) {
 		s.fitter.Lose("Kubelet", "before 1.0 kubelet settings go on pools, and no pool in the input uses this class",
 			"add its pools, move the settings to them")
 	}
@@ -171,6 +177,7 @@ func (p *Plan) copyClass(s *Source, pool *nodepool.Spec, taken map[string]bool) 
 	problem := wire.Problem{
 		Path: "Kubelet", Severity: karpkit.SeverityInfo, Code: karpkit.CodeClassCopied,
 		Message: fmt.Sprintf("the pool's kubelet settings differ from its class's, so it uses a copy named %s", text.Quote(class.Name)),
+		Fix:     "to keep one class, put the settings on it rather than on its pools",
 	}
 	if taken[class.Name] {
 		problem.Severity, problem.Code = karpkit.SeverityError, karpkit.CodeDuplicateName
@@ -178,18 +185,23 @@ func (p *Plan) copyClass(s *Source, pool *nodepool.Spec, taken map[string]bool) 
 		problem.Fix = "rename the pool or that class"
 	}
 	s.Problems = append(s.Problems, problem)
+	s.copy = &class
 	taken[class.Name], pool.Class.Name = true, class.Name
 	return Object{encodeClass(class, p.target), s.uses, s}
 }
+
+// aboutCopy starts a message on the name of a class copy, which the user did not write.
+const aboutCopy = "the pool's kubelet settings need a copy of its class, named <class>-<pool>, but "
 
 // report files a problem with an object under the spec that caused it.
 func (o Object) report(problem wire.Problem) {
 	source, path := o.Origin(problem.Path)
 	if o.IsCopy() && source == o.From {
-		if problem.Path != "Name" || !source.doubts.Known("Name") {
-			return // the original has the same problem
+		if problem.Path != "Name" || !source.doubts.Known("Name") || !o.KubeletFrom.doubts.Known("Name") {
+			return // the original, or the pool, has the same problem
 		}
 		source, path = o.KubeletFrom, "Name"
+		problem.Message = aboutCopy + problem.Message
 	}
 	problem.Path = path
 	source.report(problem)

@@ -33,8 +33,13 @@ func (f *Fitter) Class(given nodeclass.Spec) *nodeclass.Spec {
 	lose(f, class.InstanceStorePolicy != "", &class.InstanceStorePolicy, "InstanceStorePolicy", versions.FeatureInstanceStorePolicy, "instanceStorePolicy")
 	lose(f, class.PublicIP != nil, &class.PublicIP, "PublicIP", versions.FeaturePublicIP, "associatePublicIPAddress")
 	lose(f, class.IPPrefixCount != nil, &class.IPPrefixCount, "IPPrefixCount", versions.FeatureIPPrefixCount, "ipPrefixCount")
-	lose(f, listed(f, &class.NetworkInterfaces, versions.FeatureNetworkInterfaces), &class.NetworkInterfaces,
-		"NetworkInterfaces", versions.FeatureNetworkInterfaces, "networkInterfaces")
+	if len(class.NetworkInterfaces) == 0 && !f.Target.Supports(versions.FeatureNetworkInterfaces) {
+		class.NetworkInterfaces = nil
+	}
+	lose(f, class.NetworkInterfaces != nil, &class.NetworkInterfaces, "NetworkInterfaces", versions.FeatureNetworkInterfaces, "networkInterfaces")
+	if class.NestedVirtualization == nodeclass.Disabled && !f.Target.Supports(versions.FeatureNestedVirtualization) {
+		class.NestedVirtualization = "" // as isOn does
+	}
 	lose(f, class.NestedVirtualization != "", &class.NestedVirtualization, "NestedVirtualization", versions.FeatureNestedVirtualization, "nestedVirtualization")
 	lose(f, isOn(f, &class.DetailedMonitoring, versions.FeatureDetailedMonitoring), &class.DetailedMonitoring,
 		"DetailedMonitoring", versions.FeatureDetailedMonitoring, "detailedMonitoring")
@@ -51,14 +56,6 @@ func isOn(f *Fitter, on **bool, feature versions.Feature) bool {
 	return *on != nil && **on
 }
 
-// listed is isOn for a list.
-func listed[T any](f *Fitter, items *[]T, feature versions.Feature) bool {
-	if *items != nil && len(*items) == 0 && !f.Target.Supports(feature) {
-		*items = nil
-	}
-	return len(*items) > 0
-}
-
 // standIn is a placeholder, which no check judges.
 const standIn = "${unknown}"
 
@@ -66,7 +63,7 @@ func standInForLaunchTemplate(class *nodeclass.Spec) {
 	if class.Family == "" {
 		class.Family = standIn
 	}
-	if class.Role == "" {
+	if class.Role == "" && class.InstanceProfile == "" {
 		class.Role = standIn
 	}
 	if len(class.SecurityGroups) == 0 {
@@ -75,15 +72,15 @@ func standInForLaunchTemplate(class *nodeclass.Spec) {
 }
 
 func (f *Fitter) identity(class *nodeclass.Spec) {
+	const sameIdentity = "check that the profile holds the role"
 	role, profile := class.Role != "", class.InstanceProfile != ""
 	switch {
 	case role && profile && f.Target.Supports(versions.FeatureRole):
-		if class.InstanceProfile = ""; class.Role != standIn {
-			f.inform("InstanceProfile", karpkit.CodeAlternativeUsed, "the role was written, so the instance profile was left out", "")
-		}
+		class.InstanceProfile = ""
+		f.inform("InstanceProfile", karpkit.CodeAlternativeUsed, "the role was written, so the instance profile was left out", sameIdentity)
 	case role && profile:
 		class.Role = ""
-		f.inform("Role", karpkit.CodeAlternativeUsed, "an AWSNodeTemplate takes no role, so the instance profile was written", "")
+		f.inform("Role", karpkit.CodeAlternativeUsed, "an AWSNodeTemplate takes no role, so the instance profile was written", sameIdentity)
 	case role:
 		refuse(f, true, &class.Role, "Role", versions.FeatureRole, "a role", "give an instance profile that holds the role")
 	case profile:
@@ -107,8 +104,11 @@ func (f *Fitter) selectors(class *nodeclass.Spec) {
 			t.ID = standIn
 		}
 	}
-	refuse(f, listed(f, &class.CapacityReservations, versions.FeatureCapacityReservations), &class.CapacityReservations, "CapacityReservations",
-		versions.FeatureCapacityReservations, "capacityReservationSelectorTerms", "target one of those releases, or remove them")
+	if len(class.CapacityReservations) == 0 {
+		class.CapacityReservations = nil // the CRDs refuse an empty list
+	}
+	refuse(f, class.CapacityReservations != nil, &class.CapacityReservations, "CapacityReservations",
+		versions.FeatureCapacityReservations, "capacityReservationSelectorTerms", "target a release that has them, or remove them")
 	for i := range class.CapacityReservations {
 		if t := &class.CapacityReservations[i]; refuse(f, t.MatchCriteria != "", t, tree.ItemPath("CapacityReservations", i)+".MatchCriteria",
 			versions.FeatureReservationMatchCriteria, "instanceMatchCriteria", "select the reservations by ID or by tags") {
@@ -116,5 +116,5 @@ func (f *Fitter) selectors(class *nodeclass.Spec) {
 		}
 	}
 	refuse(f, class.PlacementGroup != nil, &class.PlacementGroup, "PlacementGroup",
-		versions.FeaturePlacementGroup, "placementGroupSelector", "target one of those releases, or remove it")
+		versions.FeaturePlacementGroup, "placementGroupSelector", "target a release that has it, or remove it")
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/karpkit/karpkit"
+	"github.com/karpkit/karpkit/internal/release"
 	"github.com/karpkit/karpkit/internal/text"
 	"github.com/karpkit/karpkit/internal/tree"
 	"github.com/karpkit/karpkit/nodepool"
@@ -48,7 +49,7 @@ func (f *Fitter) otherPolicy(policy nodepool.ConsolidationPolicy) {
 
 func (f *Fitter) expiry(pool *nodepool.Spec) {
 	f.wholeOrNever(pool.ExpireAfter, "ExpireAfter")
-	if f.Target.API() != versions.V1 && f.Target.Karpenter().Before(1, 0, 0) && (pool.ExpireAfter == nil || *pool.ExpireAfter != nodepool.Never) {
+	if f.Target.Karpenter().Before(1, 0, 0) && (pool.ExpireAfter == nil || *pool.ExpireAfter != nodepool.Never) {
 		f.inform("ExpireAfter", karpkit.CodeBehaviorDiffers,
 			"before 1.0 an expired node waits for its replacement and for disruption to be allowed; from 1.0 it drains at once",
 			"do not rely on expiry as a hard limit on this release")
@@ -71,6 +72,7 @@ func (f *Fitter) budgets(pool *nodepool.Spec) {
 	}
 	lose(f, len(pool.Budgets) > 0, &pool.Budgets, "Budgets", versions.FeatureBudgets, "disruption budgets")
 	if len(pool.Budgets) == 0 {
+		f.noLimit(pool)
 		return
 	}
 	given := pool.Budgets
@@ -87,6 +89,19 @@ func (f *Fitter) budgets(pool *nodepool.Spec) {
 	}
 }
 
+// noLimit respells an empty list of budgets for the release whose CRD refuses one.
+func (f *Fitter) noLimit(pool *nodepool.Spec) {
+	if pool.Budgets == nil {
+		return
+	}
+	v := release.Version(f.Target.Karpenter())
+	if v.Schema(release.Type{API: release.API(f.Target.API()), Role: release.Pool}).Lookup("spec.disruption.budgets").HasRule(release.RuleWindowInSomeBudget) {
+		pool.Budgets = []nodepool.Budget{nodepool.MaxPercent(100)}
+		f.moves = append(f.moves, move{"Budgets", "Budgets", true})
+		f.inform("Budgets", karpkit.CodeRewritten, fmt.Sprintf("Karpenter %s takes no empty list of budgets, so one of 100%% was written", v), "")
+	}
+}
+
 // restricts reports whether the budgets say more than the default or nothing does.
 func restricts(budgets []nodepool.Budget) bool {
 	return slices.ContainsFunc(budgets, func(b nodepool.Budget) bool {
@@ -98,7 +113,7 @@ func restricts(budgets []nodepool.Budget) bool {
 func (f *Fitter) budget(b *nodepool.Budget, path string) bool {
 	f.whole(b.Duration, time.Minute, path+".Duration")
 	if slices.Contains(b.Reasons, nodepool.Unhealthy) && !f.Target.Supports(versions.FeatureUnhealthyBudgets) {
-		f.Lose(path+".Reasons", f.lacks(versions.FeatureUnhealthyBudgets, "the budget reason Unhealthy"), "target one of those releases, remove it")
+		f.Lose(path+".Reasons", f.lacks(versions.FeatureUnhealthyBudgets, "the budget reason Unhealthy"), elsewhere)
 		if b.Reasons = slices.DeleteFunc(b.Reasons, func(r nodepool.Reason) bool { return r == nodepool.Unhealthy }); len(b.Reasons) == 0 {
 			return false
 		}

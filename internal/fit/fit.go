@@ -5,6 +5,7 @@ package fit
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -55,6 +56,10 @@ func (f *Fitter) fail(path string, code karpkit.Code, message, fix string) {
 	f.report(path, karpkit.SeverityError, code, message, fix)
 }
 
+func (f *Fitter) failed(path string) bool {
+	return slices.ContainsFunc(f.Problems, func(p wire.Problem) bool { return p.Path == path && p.Severity == karpkit.SeverityError })
+}
+
 func (f *Fitter) inform(path string, code karpkit.Code, message, fix string) {
 	f.report(path, karpkit.SeverityInfo, code, message, fix)
 }
@@ -64,7 +69,7 @@ func (f *Fitter) lacks(feature versions.Feature, what string) string {
 	if f.Target.Serves(versions.Beta) && (f.Target.Serves(versions.Alpha) || f.Target.Serves(versions.V1)) {
 		target += " (" + string(f.Target.API()) + ")"
 	}
-	return fmt.Sprintf("%s cannot express %s, which is in %s", target, what, feature.Releases())
+	return fmt.Sprintf("%s cannot express %s; %s can", target, what, feature.Releases())
 }
 
 // Lose reports a setting that has no place on the target, and that the caller
@@ -77,10 +82,13 @@ func (f *Fitter) Lose(path, why, fix string) {
 	}
 }
 
+// elsewhere starts the fix for what other releases have; Lose ends it.
+const elsewhere = "target a release that has it, remove it"
+
 // lose unsets a field that is set but that the target lacks.
 func lose[T any](f *Fitter, set bool, field *T, path string, feature versions.Feature, what string) {
 	if set && !f.Target.Supports(feature) {
-		f.Lose(path, f.lacks(feature, what), "target one of those releases, remove it")
+		f.Lose(path, f.lacks(feature, what), elsewhere)
 		*field = *new(T)
 	}
 }

@@ -2,7 +2,6 @@ package fit
 
 import (
 	"cmp"
-	"fmt"
 
 	"github.com/karpkit/karpkit"
 	"github.com/karpkit/karpkit/internal/ami"
@@ -19,6 +18,9 @@ func (f *Fitter) image(class *nodeclass.Spec) {
 	if !ami.IsPinned(class) {
 		class.ImageVersion = ""
 	}
+	if len(class.ImageTerms) == 0 {
+		class.ImageTerms = nil // the CRDs refuse an empty list
+	}
 	if f.Target.Supports(versions.FeatureImageVersion) && (ami.IsPinned(class) || len(class.ImageTerms) == 0) {
 		f.alias(class)
 	} else {
@@ -28,7 +30,7 @@ func (f *Fitter) image(class *nodeclass.Spec) {
 
 // family reports whether the target has the family.
 func (f *Fitter) family(family nodeclass.Family, path string, optional bool) bool {
-	feature, fix := versions.FeatureWindows, "target one of those releases, or use another family"
+	feature, fix := versions.FeatureWindows, "target a release that has it, or use another family"
 	switch family {
 	case nodeclass.AL2, nodeclass.Bottlerocket, nodeclass.Custom:
 		return true
@@ -54,34 +56,45 @@ func (f *Fitter) family(family nodeclass.Family, path string, optional bool) boo
 	return !refuse(f, true, &family, path, feature, "the AMI family "+string(family), fix)
 }
 
+const sameImage = "check that both stand for the same image"
+
 // alias leaves the class with no terms, which v1 writes as an alias.
 func (f *Fitter) alias(class *nodeclass.Spec) {
 	if len(class.ImageTerms) > 0 {
-		f.inform("ImageTerms", karpkit.CodeAlternativeUsed, "the pinned image version was written, so the image terms were left out", "")
+		f.inform("ImageTerms", karpkit.CodeAlternativeUsed, "the pinned image version was written, so the image terms were left out", sameImage)
 	}
 	class.ImageTerms = nil
 	if !f.family(class.ImageFamily, "ImageFamily", true) {
 		class.ImageFamily = standIn
 	}
-	switch family := cmp.Or(class.ImageFamily, class.Family); {
-	case family == nodeclass.Custom:
+	if family := cmp.Or(class.ImageFamily, class.Family); family == nodeclass.Custom {
 		f.customNeedsImage(class)
-	case family != standIn && tree.HasPlaceholder(string(family)):
-		f.fail("Family", karpkit.CodePlaceholder,
-			"the placeholder "+text.Quote(family)+" decides the image alias, which spells families differently", "fill it in first")
+	} else {
+		f.knowsFamily(family, "the image alias, which spells families differently")
 	}
+}
+
+// knowsFamily refuses a placeholder for a family on which something depends.
+func (f *Fitter) knowsFamily(family nodeclass.Family, decides string) bool {
+	if !tree.HasPlaceholder(string(family)) {
+		return true
+	}
+	if family != standIn && !f.failed("Family") {
+		f.fail("Family", karpkit.CodePlaceholder, "the placeholder "+text.Quote(family)+" decides "+decides, "fill it in first")
+	}
+	return false
 }
 
 func (f *Fitter) imageTerms(class *nodeclass.Spec) {
 	path, alias := "ImageVersion", "the pinned image version "+text.Quote(class.ImageVersion)
 	if !ami.IsPinned(class) {
-		path, alias = "ImageFamily", fmt.Sprintf("the %s image under the family %s", class.ImageFamily, class.Family)
+		path, alias = "ImageFamily", "the image of "+text.Quote(class.ImageFamily)+" under another family"
 	}
 	wanted := ami.IsPinned(class) || class.ImageFamily != "" && class.ImageFamily != class.Family
 	class.ImageVersion, class.ImageFamily = "", ""
 	switch {
 	case wanted && len(class.ImageTerms) > 0:
-		f.inform(path, karpkit.CodeAlternativeUsed, "the image terms were written in place of "+alias, "")
+		f.inform(path, karpkit.CodeAlternativeUsed, "the image terms were written in place of "+alias, sameImage)
 	case wanted:
 		f.fail(path, karpkit.CodeUnsupported, f.lacks(versions.FeatureImageVersion, alias), "select that image by ID, name or tags as well")
 		class.ImageTerms = []nodeclass.ImageTerm{{ID: standIn}}

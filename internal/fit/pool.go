@@ -33,10 +33,15 @@ func (f *Fitter) classRef(ref nodepool.ClassRef) {
 	if ref.Name == "" {
 		f.fail("Class.Name", karpkit.CodeMissingField, "the pool names no class", "give the name of the class that its nodes use")
 	}
+	if versioned := wire.RefGroup(nodepool.ClassRef{APIVersion: ref.APIVersion}); ref.Group != "" && versioned != "" && versioned != ref.Group {
+		f.fail("Class.APIVersion", karpkit.CodeConflictingFields,
+			fmt.Sprintf("the API version %s is not of the group %s, and a release takes only one of the two", text.Quote(ref.APIVersion), text.Quote(ref.Group)),
+			"make them agree, or remove one")
+	}
 	if f.Target.API() != versions.V1 && !wire.IsAWSRef(ref) && ref.APIVersion == "" && ref.Group != "" {
 		f.fail("Class.Group", karpkit.CodeUnsupported,
 			fmt.Sprintf("Karpenter %s cannot name a class by the group %s alone, as 1.0.0 and later do", f.Target.Karpenter(), text.Quote(ref.Group)),
-			"target one of those releases, or give the class's API version too")
+			"target 1.0.0 or later, or give the class's API version too")
 	}
 }
 
@@ -57,17 +62,19 @@ func (f *Fitter) makeExclusive(r *nodepool.Requirement, path string) {
 	if r.Operator = nodepool.Lt; given == nodepool.Gte {
 		r.Operator, step = nodepool.Gt, -1
 	}
-	if len(r.Values) != 1 {
-		return // the wire checks say why
-	}
-	bound, err := strconv.Atoi(r.Values[0])
+	value := strings.Join(r.Values, ", ")
+	bound, err := strconv.Atoi(value)
 	switch {
-	case tree.HasPlaceholder(r.Values[0]):
+	case len(r.Values) == 1 && tree.HasPlaceholder(value):
 		f.fail(path+".Values", karpkit.CodePlaceholder,
 			fmt.Sprintf("Karpenter %s has no %s, and the placeholder %s cannot be moved by one", f.Target.Karpenter(), given, text.Quote(r.Values[0])),
 			fmt.Sprintf("use %s, or fill the placeholder in first", r.Operator))
 		return
 	case err != nil || bound < 0:
+		// The wire checks would name an operator that the user did not write.
+		f.fail(path+".Values", karpkit.CodeInvalidValue,
+			fmt.Sprintf("%s takes one whole number, 0 or more, not %s", given, text.Quote(value)), "give it one such number")
+		r.Values = []string{standIn}
 		return
 	case bound+step < 0 || bound == math.MaxInt && step > 0:
 		// Gt takes no negative bound, and no label has a negative value.

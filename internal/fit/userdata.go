@@ -12,18 +12,17 @@ import (
 	"net/textproto"
 	"slices"
 	"strings"
+	"unicode"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/karpkit/karpkit"
 	"github.com/karpkit/karpkit/internal/ami"
+	"github.com/karpkit/karpkit/internal/tree"
 	"github.com/karpkit/karpkit/nodeclass"
 )
 
-const (
-	shellScript = `text/x-shellscript; charset="us-ascii"`
-	nodeConfig  = "application/node.eks.aws"
-)
+const nodeConfig = "application/node.eks.aws"
 
 // userData merges the class's scripts into its user data.
 func (f *Fitter) userData(class *nodeclass.Spec) {
@@ -31,12 +30,13 @@ func (f *Fitter) userData(class *nodeclass.Spec) {
 	class.Scripts = nil
 	if class.UserData != nil {
 		data = *class.UserData
-	} else {
+	} else if len(scripts) > 0 {
 		f.moves = append(f.moves, move{"UserData", "Scripts", true})
 	}
 	switch {
 	case len(scripts) == 0:
 		f.wrapForOldRelease(class, data)
+	case !f.knowsFamily(class.Family, "how a script is added"):
 	case class.Family == nodeclass.Bottlerocket:
 		f.fail("Scripts", karpkit.CodeConflictingFields, "Bottlerocket has no shell to run a script: its user data is TOML settings",
 			"declare a bootstrap container or bootstrap commands in the user data")
@@ -49,11 +49,16 @@ func (f *Fitter) userData(class *nodeclass.Spec) {
 				"correct it, or put the script in it yourself")
 			return
 		}
-		for _, script := range scripts {
+		for i, script := range scripts {
+			if class.Family != nodeclass.Custom && hasKarpentersBoundary(script) {
+				f.fail(tree.ItemPath("Scripts", i), karpkit.CodeInvalidValue,
+					"the script has a line --//, at which it would be cut, since Karpenter separates MIME parts with it",
+					"indent that line, or have the script print it")
+			}
 			if !strings.HasPrefix(script, "#!") {
 				script = "#!/bin/bash\n" + script
 			}
-			parts = append(parts, newPart(shellScript, script))
+			parts = append(parts, scriptPart(script))
 		}
 		class.UserData = new(joinParts(parts))
 	}
@@ -94,6 +99,24 @@ func newPart(contentType, body string) part {
 	return part{textproto.MIMEHeader{"Content-Type": {contentType}}, body}
 }
 
+// scriptPart does not encode text that is not ASCII: for AL2023, Karpenter
+// keeps no header but Content-Type.
+func scriptPart(script string) part {
+	if strings.ContainsFunc(script, func(r rune) bool { return r > unicode.MaxASCII }) {
+		return newPart(`text/x-shellscript; charset="utf-8"`, script)
+	}
+	return newPart(`text/x-shellscript; charset="us-ascii"`, script)
+}
+
+func hasKarpentersBoundary(script string) bool {
+	for line := range strings.Lines(script) {
+		if line = strings.TrimRight(line, " \t\r\n"); line == "--//" || line == "--//--" {
+			return true
+		}
+	}
+	return false
+}
+
 func isMIME(data string) bool {
 	data = strings.TrimSpace(data)
 	return strings.HasPrefix(data, "MIME-Version:") || strings.HasPrefix(data, "Content-Type:")
@@ -109,7 +132,7 @@ func splitUserData(family nodeclass.Family, data string) ([]part, error) {
 	case family == nodeclass.AL2023 && isYAMLMap(data):
 		return []part{newPart(nodeConfig, data)}, nil
 	case family != nodeclass.Custom || strings.HasPrefix(data, "#!"):
-		return []part{newPart(shellScript, data)}, nil
+		return []part{scriptPart(data)}, nil
 	case strings.HasPrefix(data, "#cloud-config"):
 		return []part{newPart("text/cloud-config", data)}, nil
 	case strings.Contains(data, "node.eks.aws/") && isYAMLMap(data):

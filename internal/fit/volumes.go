@@ -41,6 +41,9 @@ func (f *Fitter) podStorage(class *nodeclass.Spec) {
 	size, given := *class.PodStorage, len(class.Volumes)
 	class.PodStorage = nil
 	family := cmp.Or(class.ImageFamily, class.Family)
+	if !f.knowsFamily(family, "which volume holds pod storage") {
+		return
+	}
 	if given == 0 {
 		class.Volumes = ami.DefaultVolumes(family)
 	}
@@ -53,10 +56,12 @@ func (f *Fitter) podStorage(class *nodeclass.Spec) {
 	case device != "":
 		class.Volumes = append(class.Volumes, nodeclass.NewVolume(device, size))
 		f.moves = append(f.moves, move{tree.ItemPath("Volumes", given), "PodStorage", true})
-	case family != standIn:
-		f.fail("PodStorage", karpkit.CodeConflictingFields,
-			"the device that holds pod storage is known only for a named family, not for Custom or a launch template",
-			"list the image's volumes, or size them in the launch template")
+	case class.LaunchTemplate != "":
+		f.fail("PodStorage", karpkit.CodeConflictingFields, "the launch template decides the volumes, so pod storage cannot be sized here",
+			"size it in the launch template")
+	default:
+		f.fail("PodStorage", karpkit.CodeConflictingFields, "the device that holds pod storage is not known for the Custom family",
+			"list the image's volumes, with that one last")
 	}
 	if given == 0 {
 		f.moves = append(f.moves, move{"Volumes", "PodStorage", true})
@@ -68,8 +73,11 @@ func (f *Fitter) size(size *resource.Quantity, path string) {
 	bytes := size.Value()
 	switch {
 	case size.Cmp(*resource.NewQuantity(1e9, resource.DecimalSI)) < 0:
-		f.fail(path, karpkit.CodeInvalidValue, fmt.Sprintf("a size of %s bytes is less than the smallest volume", size),
-			"give the size a unit, as in 100Gi")
+		fix := "use 1Gi or more"
+		if bytes > 0 && bytes <= mostGB {
+			fix = fmt.Sprintf("a size with no unit is in bytes: write %dGi", bytes)
+		}
+		f.fail(path, karpkit.CodeInvalidValue, fmt.Sprintf("the size %s is less than the smallest volume, 1Gi", size), fix)
 		size.Set(20 * gib)
 	case f.Target.API() == versions.Alpha, bytes%gib == 0, bytes%1e9 == 0, size.CmpInt64(mostGB*1e9) > 0:
 	default:

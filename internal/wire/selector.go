@@ -73,14 +73,18 @@ func Combinations(c Cursor, lists map[string]string, split func(key string) bool
 	return combinations
 }
 
-// RefuseCommas refuses tag values that the release would read as a list, and
-// so select more than was asked for.
+// RefuseCommas refuses tag values that the release would read as a list, or
+// trim as an item of one, and so select something else than was asked for.
 func RefuseCommas(c Cursor, values map[string]string) {
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		if len(SplitList(values[key])) > 1 {
 			c.Refuse(karpkit.CodeUnsupported,
 				fmt.Sprintf("Karpenter %s reads the comma in %s as \"or\"; it is literal in 0.33.0 and later", c.Release(), text.Quote(values[key])),
 				"write one term for each value if you mean a list, else select by another tag")
+		} else if strings.TrimSpace(values[key]) != values[key] {
+			c.Refuse(karpkit.CodeUnsupported,
+				fmt.Sprintf("Karpenter %s drops the spaces around %s; 0.33.0 and later keep them", c.Release(), text.Quote(values[key])),
+				"remove the spaces, or select by another tag")
 		}
 	}
 }

@@ -68,7 +68,7 @@ func readImplied(c wire.Cursor, class *nodeclass.Spec) {
 // splitTerms turns comma lists into a term for each combination. The added
 // terms go last, so that the written ones keep their paths.
 func splitTerms[T any](c wire.Cursor, terms *[]T, tags func(*T) *map[string]string) {
-	isList := func(value string) bool { return len(wire.SplitList(value)) > 1 }
+	isList := func(value string) bool { return wire.SplitList(value)[0] != value }
 	for i, term := range *terms {
 		if !slices.ContainsFunc(slices.Collect(maps.Values(*tags(&term))), isList) {
 			continue

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/karpkit/karpkit"
 	"github.com/karpkit/karpkit/internal/ami"
 	"github.com/karpkit/karpkit/internal/tree"
 	"github.com/karpkit/karpkit/internal/wire"
@@ -25,6 +26,11 @@ func Class(c wire.Cursor, class *nodeclass.Spec) {
 		network(c, class)
 		wire.Group(c.At("cpuOptions", ""), func(c wire.Cursor) {
 			wire.String(c.At("nestedVirtualization", "NestedVirtualization"), &class.NestedVirtualization)
+			if c.Decoding() && c.Node().Is(tree.Map) && c.Certain() && len(c.Node().Object()) == 0 {
+				c.At("", "NestedVirtualization").Report(karpkit.SeverityWarning, karpkit.CodeDropped,
+					"a spec does not hold an empty cpuOptions, and leaving it out replaces the class's nodes",
+					"set it on the rendered object to keep them")
+			}
 		})
 		wire.Group(c.At("enclaveOptions", ""), func(c wire.Cursor) {
 			wire.Bool(c.At("enabled", "Enclaves"), &class.Enclaves)

@@ -45,13 +45,11 @@ func disruption(c wire.Cursor, pool *nodepool.Spec) {
 	// there is no budget.
 	noDefault := c.Schema(release.Pool, "spec.disruption").Default == ""
 	if !c.Decoding() {
-		after := pool.ConsolidateAfter
-		off := after != nil && *after == nodepool.Never
 		written := pool.ConsolidationPolicy != "" || pool.Budgets != nil
 		switch {
-		case noDefault && off && pool.ConsolidationPolicy == "" && pool.Budgets != nil && len(pool.Budgets) == 0:
+		case noDefault && isAbsentBlock(pool):
 			pool.ConsolidateAfter, pool.Budgets = nil, nil
-		case after == nil && (written || noDefault):
+		case pool.ConsolidateAfter == nil && (written || noDefault):
 			pool.ConsolidateAfter = new(time.Duration)
 		}
 	}
@@ -60,7 +58,19 @@ func disruption(c wire.Cursor, pool *nodepool.Spec) {
 		wire.Duration(c.At("consolidateAfter", "ConsolidateAfter"), &pool.ConsolidateAfter)
 		wire.Budgets(c, &pool.Budgets)
 	})
-	if c.Decoding() && noDefault && c.Node() == nil {
+	switch {
+	case !c.Decoding() || !noDefault:
+	case c.Node() == nil:
 		pool.ConsolidateAfter, pool.Budgets = new(nodepool.Never), []nodepool.Budget{}
+	case isAbsentBlock(pool):
+		// A written block must stay one: unlike an absent one, it is still off
+		// after an upgrade.
+		pool.ConsolidationPolicy = nodepool.WhenEmptyOrUnderutilized
 	}
+}
+
+// isAbsentBlock reports whether the pool holds just what an absent block is read as.
+func isAbsentBlock(pool *nodepool.Spec) bool {
+	return pool.ConsolidationPolicy == "" && pool.ConsolidateAfter != nil && *pool.ConsolidateAfter == nodepool.Never &&
+		pool.Budgets != nil && len(pool.Budgets) == 0
 }
