@@ -1,10 +1,12 @@
 package karpenter
 
 import (
+	"bytes"
 	"encoding/json"
 	"slices"
 
 	"github.com/karpkit/karpkit"
+	"github.com/karpkit/karpkit/internal/drift"
 	"github.com/karpkit/karpkit/internal/input"
 	"github.com/karpkit/karpkit/internal/option"
 	"github.com/karpkit/karpkit/internal/tree"
@@ -15,9 +17,7 @@ import (
 type Input interface {
 	Validate(target versions.Target, options ...Option) (karpkit.Findings, error)
 
-	// wireObjects returns the objects that would be applied, and what keeps
-	// any from being there.
-	wireObjects(target versions.Target, options option.Set) (*input.Set, karpkit.Findings)
+	side(target versions.Target, options option.Set) side
 }
 
 // Effect is what a change does to running nodes.
@@ -63,8 +63,8 @@ type Change struct {
 	// Reason says why the change has its effect and, for [MayReplaceNodes],
 	// which nodes would go. Its wording may change.
 	Reason string `json:"reason"`
-	// File and Line locate the change if it was parsed: on the new side, but
-	// for an object that was deleted.
+	// File and Line locate the change if it was parsed. They are on the new
+	// side, unless the object or patch is gone from it.
 	File string `json:"file,omitempty"`
 	Line int    `json:"line,omitempty"`
 }
@@ -91,23 +91,114 @@ func (c *Comparison) ReplacesNodes() bool {
 	})
 }
 
-// Diff says what applying after in place of before does to running nodes.
+// Diff says what applying after in place of before does to running nodes on the
+// target. If before ran on another release, name that with [From].
+//
+// It compares objects as the API server stores them, with their defaults:
+// parsed ones as they were written, and a [Config] as it renders. Order, status,
+// bookkeeping and spelling that the target does not hash are no change. Objects
+// are paired by kind and name within corresponding folders. A side may be
+// empty or nil.
+//
+// The comparison is never nil. A change that is [Refused], and an object of the
+// new side that the target refuses, are errors, but the comparison is complete.
+// If a side cannot be read or rendered, or the target does not run the new
+// side's API, it holds only findings. What is merely unwise is left to Validate.
 func Diff(before, after Input, target versions.Target, options ...Option) (*Comparison, error) {
-	c := &Comparison{Changes: []Change{}, Pools: []PoolImpact{}, Findings: karpkit.Findings{{
-		Severity: karpkit.SeverityError, Code: karpkit.CodeUnsupported, Message: "comparing is not available yet", Fix: "update karpkit",
-	}}}
+	o := option.Collect(options)
+	result := compare(before, after, target, o)
+	c := &Comparison{
+		Changes:  make([]Change, len(result.Changes)),
+		Pools:    make([]PoolImpact, len(result.Pools)),
+		Findings: o.Finish(result.Findings),
+	}
+	for i, change := range result.Changes {
+		c.Changes[i] = Change{
+			Object: change.Object, Path: change.Path, Old: rawJSON(change.Old), New: rawJSON(change.New),
+			Effect: effectOf(change.Effect), Pools: change.Pools, Reason: change.Reason, File: change.File, Line: change.Line,
+		}
+	}
+	for i, pool := range result.Pools {
+		c.Pools[i] = PoolImpact{Name: pool.Name, Effect: effectOf(pool.Effect), Pace: pool.Pace, File: pool.File}
+	}
 	return c, c.Findings.Err()
 }
 
-func (m *Manifests) wireObjects(versions.Target, option.Set) (*input.Set, karpkit.Findings) {
-	return m.objects(), m.objects().Findings
+func compare(before, after Input, target versions.Target, o option.Set) drift.Result {
+	findings, from := target.Findings(), target
+	if !o.From.IsZero() {
+		from = o.From
+		findings = append(findings, from.Findings().WithSeverity(karpkit.SeverityError)...)
+	}
+	if findings.Err() != nil {
+		return drift.Result{Findings: findings}
+	}
+	olds, news := sideOf(before, from, o), sideOf(after, target, o)
+	if !olds.whole {
+		for _, f := range olds.findings.WithSeverity(karpkit.SeverityError) {
+			f.Message = "on the old side, " + f.Message
+			findings = append(findings, f)
+		}
+	}
+	findings = append(findings, news.findings...)
+	if !olds.whole || !news.whole {
+		return drift.Result{Findings: findings}
+	}
+	if len(olds.set.Objects)+len(news.set.Objects) == 0 && len(olds.set.Files)+len(news.set.Files) > 0 {
+		findings = append(findings, karpkit.Finding{
+			Severity: karpkit.SeverityWarning, Code: karpkit.CodeNoObjects,
+			Message: "neither side holds a pool or class", Fix: "pass the files or folders that hold them",
+		})
+	}
+	result := drift.Compare(olds.set, news.set, o.From, target)
+	news.set.Sort(result.Findings)
+	result.Findings = append(findings, result.Findings...)
+	return result
 }
 
-func (c Config) wireObjects(target versions.Target, options option.Set) (*input.Set, karpkit.Findings) {
-	objects, findings := c.check(target, options)
-	roots := make([]*tree.Node, len(objects))
-	for i, o := range objects {
-		roots[i] = o.Root
+// side is the objects that an [Input] stands for.
+type side struct {
+	set      *input.Set
+	findings karpkit.Findings
+	// whole is false if an object is missing from the set, or holds stand-ins.
+	whole bool
+}
+
+func sideOf(in Input, target versions.Target, o option.Set) side {
+	if config, ok := in.(*Config); in == nil || ok && config == nil {
+		in = Config{}
 	}
-	return input.FromTrees(roots), findings
+	return in.side(target, o)
+}
+
+func (m *Manifests) side(versions.Target, option.Set) side {
+	set := m.objects()
+	return side{set: set, findings: set.Findings, whole: set.Findings.Err() == nil}
+}
+
+func (c Config) side(target versions.Target, o option.Set) side {
+	objects, findings := c.check(target, option.Set{AllowLoss: o.AllowLoss})
+	roots := make([]*tree.Node, len(objects))
+	for i, object := range objects {
+		roots[i] = object.Root
+	}
+	findings = slices.DeleteFunc(findings, func(f karpkit.Finding) bool {
+		return f.Severity != karpkit.SeverityError && f.Code != karpkit.CodeDropped
+	})
+	unrendered := slices.ContainsFunc(findings, func(f karpkit.Finding) bool {
+		return option.Binding(f.Code) || f.Code == karpkit.CodeDuplicateName
+	})
+	return side{set: input.FromTrees(roots), findings: findings, whole: !unrendered}
+}
+
+func effectOf(effect drift.Effect) Effect {
+	return [...]Effect{drift.Keeps: KeepsNodes, drift.MayReplace: MayReplaceNodes, drift.Replaces: ReplacesNodes, drift.Refused: Refused}[effect]
+}
+
+func rawJSON(n *tree.Node) json.RawMessage {
+	var b bytes.Buffer
+	encoder := json.NewEncoder(&b)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(n.Value()) // a tree holds only JSON data
+	return bytes.TrimSpace(b.Bytes())
 }

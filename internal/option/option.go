@@ -61,7 +61,7 @@ func Binding(code karpkit.Code) bool {
 	switch code {
 	case karpkit.CodeAPINotServed, karpkit.CodeUnknownField, karpkit.CodeMissingField, karpkit.CodeWrongType,
 		karpkit.CodeInvalidValue, karpkit.CodeConflictingFields, karpkit.CodeRestrictedKey, karpkit.CodeInvalidMetadata,
-		karpkit.CodeWebhookRefuses, karpkit.CodeControllerRefuses,
+		karpkit.CodeImmutableField, karpkit.CodeWebhookRefuses, karpkit.CodeControllerRefuses,
 		karpkit.CodeSyntax, karpkit.CodeDuplicateKey, karpkit.CodeInputLimit, karpkit.CodeTemplate, karpkit.CodePlaceholder,
 		karpkit.CodeInvalidTarget, karpkit.CodeUnsupported:
 		return true

@@ -1,0 +1,91 @@
+package drift
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/karpkit/karpkit"
+	"github.com/karpkit/karpkit/internal/release"
+	"github.com/karpkit/karpkit/internal/text"
+	"github.com/karpkit/karpkit/internal/tree"
+)
+
+func (c *comparison) compareClass(p *pair) {
+	switch {
+	case p.old == nil:
+		c.record(p, nil, []Change{{New: p.new.stored, Verdict: Verdict{Keeps, "a new class has no nodes yet"}}})
+		return
+	case p.new == nil:
+		c.deleteClass(p)
+		return
+	}
+	changes := append(c.classChanges(p), c.upgradeChange(p)...)
+	c.refuse(p, changes)
+	// Kubelet settings do not reach pools that have their own, on either side.
+	var kubelet, rest []Change
+	for _, change := range changes {
+		if len(p.users) == 0 && (change.Effect == MayReplace || change.Effect == Replaces) {
+			change.Reason += " (in any pool that has nodes from the class; the input has none)"
+		}
+		if tree.PathWithin(change.Path, "spec.kubelet") {
+			kubelet = append(kubelet, change)
+		} else {
+			rest = append(rest, change)
+		}
+	}
+	c.record(p, p.users, rest)
+	heeding := slices.DeleteFunc(slices.Clone(p.users), (*pair).overridesKubelet)
+	if len(heeding) == 0 && len(p.users) > 0 {
+		for i := range kubelet {
+			kubelet[i].Verdict = Verdict{Keeps, "the class's pools have or had kubelet settings of their own, so each is compared by what its nodes get"}
+		}
+	}
+	c.record(p, heeding, kubelet)
+}
+
+func (c *comparison) deleteClass(p *pair) {
+	v := Verdict{Keeps, "deleting a class removes no node, and no pool in the input names it any more"}
+	if len(p.users) > 0 {
+		v.Reason = "running nodes stay, but pools that still name the class can launch no more, not even to replace them"
+	}
+	for _, pool := range p.users {
+		c.Findings = append(c.Findings, pool.new.Finding(pool.new.ClassRef().Get("name"), karpkit.SeverityWarning, karpkit.CodeClassInUse,
+			fmt.Sprintf("the %s %s is deleted, so the pool can launch no nodes", p.old.Kind, text.Quote(p.old.Name)),
+			"keep the class, or point the pool at another one"))
+	}
+	c.record(p, p.users, []Change{{Old: p.old.stored, Verdict: v}})
+}
+
+// classChanges compares two classes, which need not have one name.
+func (c *comparison) classChanges(p *pair) []Change {
+	var changes []Change
+	byMeaning := func(field string) bool { return field == "amiFamily" || isSelector(field) }
+	for _, d := range c.hasher(p).differences(p.whole(), byMeaning) {
+		v := c.general(p, d)
+		if d.field() == "launchTemplate" {
+			v = c.launchTemplate(d)
+		}
+		changes = append(changes, d.change(v))
+	}
+	spec := p.whole().member("spec")
+	if !spec.old.Is(tree.Map) || !spec.new.Is(tree.Map) {
+		return changes
+	}
+	changes = slices.Concat(changes, c.imageChanges(p, spec), c.selectorChanges(p, spec))
+	slices.SortStableFunc(changes, func(a, b Change) int { return cmp.Compare(a.Line, b.Line) })
+	return changes
+}
+
+func (c *comparison) launchTemplate(d difference) Verdict {
+	if d.new != nil {
+		return Verdict{Keeps, "nodes are not compared with a launch template, so this reaches only new ones"}
+	}
+	return c.gated(Verdict{MayReplace, "without a launch template, nodes whose image or security groups the template does not select drift"})
+}
+
+// usesLaunchTemplate reports whether a class's nodes are spared the checks of
+// their image and security groups.
+func (o *object) usesLaunchTemplate() bool {
+	return o.Type.API == release.Alpha && o.spec().Get("launchTemplate") != nil
+}

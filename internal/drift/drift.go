@@ -1,0 +1,156 @@
+// Package drift says what changing pools and classes does to running nodes.
+//
+// It compares objects as the API server stores them, and takes every node to
+// have been launched from the old side. The rules follow the Hash methods of
+// Karpenter's API types, the provider's pkg/cloudprovider/drift.go and the
+// core's pkg/controllers/nodeclaim/disruption/drift.go.
+package drift
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/karpkit/karpkit"
+	"github.com/karpkit/karpkit/internal/input"
+	"github.com/karpkit/karpkit/internal/release"
+	"github.com/karpkit/karpkit/internal/tree"
+	"github.com/karpkit/karpkit/versions"
+)
+
+// Effect is what a change does to running nodes.
+type Effect uint8
+
+// The effects, from the mildest to the gravest.
+const (
+	Keeps Effect = iota
+	MayReplace
+	Replaces
+	Refused
+)
+
+// Verdict is an effect and why it comes about.
+type Verdict struct {
+	Effect Effect
+	Reason string
+}
+
+// Change is a field that differs, or an object that was added or deleted.
+type Change struct {
+	Verdict
+	Object, Path string
+	// Old and New are nil where the value is absent.
+	Old, New *tree.Node
+	// Pools is sorted, and may be shared with other changes.
+	Pools []string
+	File  string
+	Line  int
+}
+
+// Impact is the sum of the changes for one pool.
+type Impact struct {
+	Name, File string
+	Effect     Effect
+	Pace       string
+}
+
+// Result is what [Compare] gives.
+type Result struct {
+	Changes  []Change
+	Pools    []Impact
+	Findings karpkit.Findings
+}
+
+// comparison is the state of one call of [Compare].
+type comparison struct {
+	Result
+	// from is the old side's release, or zero if it was not given.
+	from, target  versions.Target
+	before, after *input.Set
+	folders       folders
+	pairs         []*pair
+	// pairOf holds the pair of each whole object of the old side.
+	pairOf map[*input.Object]*pair
+	// moves holds what pointing a Provisioner from one class at another does.
+	moves map[[2]*object]Verdict
+	// gateDecided is set once the Drift gate has turned an effect into none.
+	gateDecided bool
+}
+
+// Compare returns what applying after in place of before does on the target,
+// which must be valid. from is the release that before ran on, or zero.
+//
+// There are no changes if an object of the new side cannot be placed, since it
+// would seem to have been deleted.
+func Compare(before, after *input.Set, from, target versions.Target) Result {
+	c := &comparison{from: from, target: target, before: before, after: after, moves: map[[2]*object]Verdict{}}
+	if !c.checkNewSide() {
+		return c.Result
+	}
+	c.pairObjects()
+	c.linkPools()
+	for _, p := range c.pairs {
+		if p.role() == release.Pool {
+			c.comparePool(p)
+		} else {
+			c.compareClass(p)
+		}
+	}
+	c.comparePatches()
+	c.noteReleases()
+	c.sumUp()
+	return c.Result
+}
+
+// record adds changes to one object that bear on the same pools.
+func (c *comparison) record(p *pair, pools []*pair, changes []Change) {
+	if len(changes) == 0 {
+		return
+	}
+	names := touch(pools, gravest(changes).Effect)
+	o := cmp.Or(p.new, p.old)
+	for _, change := range changes {
+		change.Object, change.File, change.Pools = o.ID(), o.File, names
+		if change.Line == 0 {
+			change.Line, _ = o.Root.Position()
+		}
+		c.Changes = append(c.Changes, change)
+	}
+}
+
+// touch notes an effect on pools, and returns their names.
+func touch(pools []*pair, effect Effect) []string {
+	names := make([]string, len(pools))
+	for i, pool := range pools {
+		pool.touched, pool.effect = true, max(pool.effect, effect)
+		names[i] = pool.name()
+	}
+	slices.Sort(names)
+	return slices.Clip(slices.Compact(names))
+}
+
+// gravest returns the first verdict with the gravest effect.
+func gravest(changes []Change) Verdict {
+	var worst Verdict
+	for i, change := range changes {
+		if i == 0 || change.Effect > worst.Effect {
+			worst = change.Verdict
+		}
+	}
+	return worst
+}
+
+// sumUp lists the pools that were touched. A Provisioner and the NodePool that
+// takes its place are one pool.
+func (c *comparison) sumUp() {
+	for _, p := range c.pairs {
+		if !p.touched || p.succeeds {
+			continue
+		}
+		impact := Impact{Name: p.name(), File: cmp.Or(p.new, p.old).File, Effect: p.effect, Pace: paceOfDeletion}
+		if p.new != nil {
+			impact.Pace = c.pace(p.new)
+		}
+		c.Pools = append(c.Pools, impact)
+	}
+	slices.SortStableFunc(c.Pools, func(a, b Impact) int { return cmp.Compare(a.Name, b.Name) })
+}

@@ -1,0 +1,197 @@
+package drift
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/karpkit/karpkit"
+	"github.com/karpkit/karpkit/internal/input"
+	"github.com/karpkit/karpkit/internal/release"
+	"github.com/karpkit/karpkit/internal/text"
+	"github.com/karpkit/karpkit/versions"
+)
+
+// pair is one object of a cluster, before and after. One of the two may be nil.
+type pair struct {
+	old, new *object
+
+	// users are the pools that point at a class on both sides. For a deleted
+	// class they are those that still name it.
+	users []*pair
+	// moved is set on a deleted Provisioner whose name a NodePool has, and
+	// succeeds on that NodePool if it is new.
+	moved, succeeds bool
+
+	// touched is set on a pool that a change bears on, with the gravest effect.
+	touched bool
+	effect  Effect
+}
+
+func (p *pair) role() release.Role { return cmp.Or(p.new, p.old).Type.Role }
+
+func (p *pair) name() string { return cmp.Or(p.new, p.old).Name }
+
+// A place identifies an object more or less closely.
+type place struct{ kind, name, dir, file string }
+
+// pairObjects finds each object's counterpart: in the same file, else the same
+// folder, else anywhere if each side has only one of that name.
+func (c *comparison) pairObjects() {
+	olds, news := whole(c.before), whole(c.after)
+	c.folders = align(c.before.Objects, c.after.Objects)
+	oldOf, taken := map[*input.Object]*input.Object{}, map[*input.Object]bool{}
+	match := func(locate func(o *input.Object, r root) (place, bool)) {
+		waiting := map[place][]*input.Object{}
+		for _, o := range olds {
+			if at, ok := locate(o, c.folders.old); ok && !taken[o] {
+				waiting[at] = append(waiting[at], o)
+			}
+		}
+		for _, o := range news {
+			if at, _ := locate(o, c.folders.new); oldOf[o] == nil && len(waiting[at]) > 0 {
+				oldOf[o], taken[waiting[at][0]], waiting[at] = waiting[at][0], true, waiting[at][1:]
+			}
+		}
+	}
+	match(func(o *input.Object, r root) (place, bool) {
+		return place{o.Kind, o.Name, r.relative(o.Dir), path.Base(filepath.ToSlash(o.File))}, true
+	})
+	match(func(o *input.Object, r root) (place, bool) { return r.place(o), true })
+	match(func(o *input.Object, _ root) (place, bool) {
+		return place{kind: o.Kind, name: o.Name}, len(c.before.Named(o.Kind, o.Name)) == 1 && len(c.after.Named(o.Kind, o.Name)) == 1
+	})
+
+	c.pairOf = make(map[*input.Object]*pair, len(olds)+len(news))
+	for _, o := range news {
+		c.addPair(oldOf[o], o)
+	}
+	for _, o := range olds {
+		// Removing a duplicate deletes nothing.
+		if !taken[o] && c.before.Earlier(o) == nil {
+			c.addPair(o, nil)
+		}
+	}
+	c.noteUnpaired()
+	c.noteMoves()
+}
+
+func whole(s *input.Set) []*input.Object {
+	return slices.DeleteFunc(slices.Clone(s.Objects), func(o *input.Object) bool { return o.Partial })
+}
+
+func (c *comparison) addPair(before, after *input.Object) {
+	p := &pair{}
+	if before != nil {
+		p.old, c.pairOf[before] = newObject(before, c.oldRelease(before, after)), p
+	}
+	if after != nil {
+		p.new = newObject(after, c.target)
+	}
+	if before != nil && after != nil {
+		c.carryOver(p)
+	}
+	c.pairs = append(c.pairs, p)
+}
+
+// oldRelease returns the release that an object of the old side was applied on.
+func (c *comparison) oldRelease(before, after *input.Object) versions.Target {
+	if after != nil && before.Type.API == release.Beta && after.Type.API == release.V1 {
+		// 1.0 serves v1beta1 too, but an object that is being migrated was
+		// stored, with its defaults, before that.
+		return before.WrittenFor(c.from)
+	}
+	return before.WrittenFor(c.from, c.target)
+}
+
+func (c *comparison) noteUnpaired() {
+	deleted := map[place]*object{}
+	for _, p := range c.pairs {
+		if p.new == nil {
+			deleted[place{kind: p.old.Kind, name: p.old.Name}] = p.old
+		}
+	}
+	for _, p := range c.pairs {
+		if p.old != nil {
+			continue
+		}
+		if old := deleted[place{kind: p.new.Kind, name: p.new.Name}]; old != nil {
+			c.Findings = append(c.Findings, p.new.Finding(nil, karpkit.SeverityWarning, karpkit.CodeUnpaired,
+				fmt.Sprintf("the folders do not show whether this is the old side's %s named %s, so this counts as added and that as deleted",
+					old.Kind, text.Quote(old.Name)), "compare one cluster's folder at a time"))
+		}
+	}
+}
+
+// noteMoves finds the Provisioners that a NodePool of the same name takes over from.
+func (c *comparison) noteMoves() {
+	pools := map[*input.Object]*pair{}
+	inFolder := map[place]*pair{}
+	for _, p := range c.pairs {
+		if p.new != nil && p.new.Kind == "NodePool" {
+			pools[p.new.Object], inFolder[c.folders.new.place(p.new.Object)] = p, p
+		}
+	}
+	for _, p := range c.pairs {
+		if p.new != nil || p.old.Kind != "Provisioner" {
+			continue
+		}
+		successor := inFolder[place{kind: "NodePool", name: p.old.Name, dir: c.folders.old.relative(p.old.Dir)}]
+		if named := c.after.Named("NodePool", p.old.Name); successor == nil && len(named) == 1 {
+			successor = pools[named[0]]
+		}
+		if successor != nil {
+			p.moved, successor.succeeds = true, successor.old == nil
+		}
+	}
+}
+
+// linkPools finds the class of each pool, and the users of each class.
+func (c *comparison) linkPools() {
+	// One set may be both sides, so the new side needs an index of its own.
+	newClasses := map[*input.Object]*pair{}
+	for _, p := range c.pairs {
+		if p.new != nil && p.role() == release.Class {
+			newClasses[p.new.Object] = p
+		}
+	}
+	for _, p := range c.pairs {
+		if p.role() != release.Pool || p.new == nil {
+			continue
+		}
+		var was *pair
+		if p.old != nil {
+			if was = c.pairOf[c.before.ClassOf(p.old.Object)]; was != nil {
+				p.old.class = was.old
+			}
+		}
+		is := newClasses[c.after.ClassOf(p.new.Object)]
+		switch {
+		case is != nil:
+			if p.new.class = is.new; is == was {
+				is.users = append(is.users, p)
+			}
+		case p.new.AWSClassName() != "":
+			if gone := c.deletedClass(p, was); gone != nil {
+				gone.users = append(gone.users, p)
+			}
+		}
+	}
+}
+
+// deletedClass returns the deleted class that a pool of the new side names, or nil.
+func (c *comparison) deletedClass(pool, was *pair) *pair {
+	name := pool.new.AWSClassName()
+	if was == nil || was.name() != name {
+		kind := release.Type{API: pool.new.Type.API, Role: release.Class}.Kind()
+		if named := c.before.Named(kind, name); len(named) == 1 {
+			was = c.pairOf[named[0]]
+		}
+	}
+	if was == nil || was.new != nil || was.name() != name {
+		return nil
+	}
+	return was
+}

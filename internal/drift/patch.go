@@ -1,0 +1,176 @@
+package drift
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/karpkit/karpkit"
+	"github.com/karpkit/karpkit/internal/input"
+	"github.com/karpkit/karpkit/internal/manifest"
+	"github.com/karpkit/karpkit/internal/release"
+	"github.com/karpkit/karpkit/internal/tree"
+)
+
+// edit is one thing that a kustomize patch sets.
+type edit struct {
+	// target has no name if the patch is for every object of the kind.
+	target place
+	path   string
+	value  *tree.Node
+	file   string
+}
+
+// comparePatches reports the edits that only one side has. What they come to
+// depends on the bases, the other patches and their order.
+func (c *comparison) comparePatches() {
+	olds, news := edits(c.before, c.folders.old), edits(c.after, c.folders.new)
+	type slot struct {
+		target place
+		path   string
+	}
+	waiting := map[slot][]int{}
+	for i, e := range olds {
+		waiting[slot{e.target, e.path}] = append(waiting[slot{e.target, e.path}], i)
+	}
+	report := c.patchReporter()
+	paired := make([]bool, len(olds))
+	for _, e := range news {
+		var old *tree.Node
+		if at := (slot{e.target, e.path}); len(waiting[at]) > 0 {
+			old, paired[waiting[at][0]], waiting[at] = olds[waiting[at][0]].value, true, waiting[at][1:]
+		}
+		if !tree.Equal(old, e.value) {
+			report(e, old, e.value)
+		}
+	}
+	for i, e := range olds {
+		if !paired[i] {
+			report(e, e.value, nil)
+		}
+	}
+}
+
+// patchReporter returns a function that adds a change for an edit, and a
+// warning for the first edit of each patch.
+func (c *comparison) patchReporter() func(e edit, before, after *tree.Node) {
+	var pools map[place][]*pair
+	names, warned := map[place][]string{}, map[place]bool{}
+	return func(e edit, before, after *tree.Node) {
+		if pools == nil {
+			pools = c.poolsByTarget()
+		}
+		object := place{kind: e.target.kind, name: e.target.name}
+		if names[object] == nil {
+			names[object] = touch(pools[object], MayReplace)
+		}
+		line, column := e.value.Position()
+		id := e.target.kind + "/" + cmp.Or(e.target.name, "*")
+		c.Changes = append(c.Changes, Change{
+			Verdict: Verdict{MayReplace, "a kustomize patch cannot be judged alone, and any node that it reaches may be replaced"},
+			Object:  id, Path: e.path, Old: before, New: after, Pools: names[object], File: e.file, Line: line,
+		})
+		if !warned[e.target] {
+			warned[e.target] = true
+			c.Findings = append(c.Findings, karpkit.Finding{
+				Severity: karpkit.SeverityWarning, Code: karpkit.CodePatchChanged, Object: id, Path: e.path, File: e.file, Line: line, Column: column,
+				Message: "a kustomize patch differs, and what it does to nodes cannot be told from the patch alone",
+				Fix:     "compare the output of kustomize build for both sides",
+			})
+		}
+	}
+}
+
+// poolsByTarget returns the lasting pools that a patch for a kind and name, or
+// for a whole kind, may reach.
+func (c *comparison) poolsByTarget() map[place][]*pair {
+	pools := map[place][]*pair{}
+	for _, p := range c.pairs {
+		if p.role() != release.Pool || p.old == nil || p.new == nil {
+			continue
+		}
+		targets := []place{{kind: p.new.Kind}, {kind: p.new.Kind, name: p.new.Name}}
+		if class, kind := p.new.AWSClassName(), (release.Type{API: p.new.Type.API, Role: release.Class}).Kind(); class != "" {
+			targets = append(targets, place{kind: kind}, place{kind: kind, name: class})
+		}
+		for _, target := range targets {
+			pools[target] = append(pools[target], p)
+		}
+	}
+	return pools
+}
+
+// edits returns what a side's patches do to pools and classes.
+func edits(s *input.Set, r root) []edit {
+	var found []edit
+	for _, k := range s.Patches.Kustomizations {
+		for _, patch := range k.Patches {
+			if patch.Body != nil {
+				found = append(found, patchEdits(patch, r.relative(k.Dir))...)
+			}
+		}
+	}
+	return found
+}
+
+func patchEdits(patch manifest.Patch, dir string) []edit {
+	var found []edit
+	// The entry's target, if it has one, overrides what the body names.
+	aim := func(kind, name string) (edit, bool) {
+		if patch.Target.Node != nil {
+			kind, name = cmp.Or(patch.Target.Kind.Str(), kind), patch.Target.Name.Str()
+		}
+		if strings.ContainsAny(name, "*+?|[(") {
+			name = "" // a pattern may match any
+		}
+		modelled := slices.ContainsFunc(release.Types(), func(t release.Type) bool { return t.Kind() == kind })
+		return edit{target: place{kind: kind, name: name, dir: dir}, file: patch.Body.Name}, modelled
+	}
+	if patch.JSON6902 {
+		for _, operation := range patch.Operations {
+			if e, ok := aim("", ""); ok {
+				e.path, e.value = pointerPath(operation.Path.Str()), operation.Node
+				found = append(found, e)
+			}
+		}
+		return found
+	}
+	for _, document := range patch.Body.Documents {
+		for _, o := range document.Objects {
+			if e, ok := aim(o.Kind, o.Name); ok {
+				found = append(found, mergeEdits(e, o.Root)...)
+			}
+		}
+	}
+	return found
+}
+
+// mergeEdits returns an edit for each value that a merge patch sets or removes.
+func mergeEdits(e edit, n *tree.Node) []edit {
+	if len(n.Members()) == 0 {
+		if e.value = n; e.path == "apiVersion" || e.path == "kind" || e.path == "metadata.name" {
+			return nil
+		}
+		return []edit{e}
+	}
+	var found []edit
+	parent := e.path
+	for _, member := range n.Members() {
+		e.path = tree.MemberPath(parent, member.Key)
+		found = append(found, mergeEdits(e, member)...)
+	}
+	return found
+}
+
+// pointerPath spells a JSON pointer as other paths are.
+func pointerPath(pointer string) string {
+	var path string
+	for step := range strings.SplitSeq(strings.TrimPrefix(pointer, "/"), "/") {
+		if step == "-" || step != "" && strings.Trim(step, "0123456789") == "" {
+			path += "[" + step + "]"
+		} else {
+			path = tree.MemberPath(path, strings.ReplaceAll(strings.ReplaceAll(step, "~1", "/"), "~0", "~"))
+		}
+	}
+	return path
+}

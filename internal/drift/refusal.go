@@ -1,0 +1,53 @@
+package drift
+
+import (
+	"slices"
+
+	"github.com/karpkit/karpkit"
+	"github.com/karpkit/karpkit/internal/release"
+	"github.com/karpkit/karpkit/internal/tree"
+	"github.com/karpkit/karpkit/internal/wire/check"
+	"github.com/karpkit/karpkit/versions"
+)
+
+// checkNewSide reports what the target refuses, and returns whether every pool
+// and class is of a type that the target runs.
+func (c *comparison) checkNewSide() bool {
+	c.Findings = c.after.Unmodelled()
+	placed := c.Findings.Err() == nil
+	for _, o := range c.after.Objects {
+		if !c.target.Serves(versions.API(o.Type.API)) {
+			c.Findings, placed = append(c.Findings, o.NotServed(c.target)), false
+			continue
+		}
+		for _, p := range check.Object(o.Root, o.Type, c.version(), check.Options{Partial: o.Partial}) {
+			if p.Severity == karpkit.SeverityError || p.Code == karpkit.CodeUnknownField {
+				c.Findings = append(c.Findings, o.WireFinding(p))
+			}
+		}
+	}
+	c.Findings = append(c.Findings, c.after.Duplicates()...)
+	return placed
+}
+
+// refuse marks the changes that the API server does not allow on an update.
+func (c *comparison) refuse(p *pair, changes []Change) {
+	if len(changes) == 0 {
+		return
+	}
+	for _, problem := range check.Update(p.old.stored, p.new.stored, p.new.Type, c.version()) {
+		finding := p.new.WireFinding(problem)
+		c.Findings = append(c.Findings, finding)
+		paths := []string{finding.Path}
+		if identity := []string{"spec.role", "spec.instanceProfile"}; slices.Contains(identity, finding.Path) {
+			paths = identity // a switch is one refusal, but two fields
+		}
+		for i := range changes {
+			if slices.ContainsFunc(paths, func(path string) bool { return tree.PathWithin(changes[i].Path, path) }) {
+				changes[i].Verdict = Verdict{Refused, problem.Message}
+			}
+		}
+	}
+}
+
+func (c *comparison) version() release.Version { return release.Version(c.target.Karpenter()) }

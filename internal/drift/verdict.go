@@ -1,0 +1,145 @@
+package drift
+
+import (
+	"fmt"
+
+	"github.com/karpkit/karpkit"
+	"github.com/karpkit/karpkit/internal/release"
+	"github.com/karpkit/karpkit/internal/tree"
+	"github.com/karpkit/karpkit/versions"
+)
+
+// static judges a difference in a field that is hashed.
+func (c *comparison) static(p *pair, d difference) Verdict {
+	h := c.hasher(p)
+	h.blind = true
+	switch {
+	case c.version().Before(0, 30, 0):
+		return notNoticed("0.30")
+	case h.same(d.old, d.new):
+		return Verdict{Keeps, fmt.Sprintf("the hash of Karpenter %s misses this change, so it reaches only new nodes", c.version())}
+	case d.uncertain():
+		return c.gated(Verdict{MayReplace, "every node is replaced unless the placeholders make both values the same"})
+	case c.restamps(p):
+		return c.gated(Verdict{MayReplace, fmt.Sprintf("the field is hashed, but the move from %s to %s changes the hash too: "+
+			"every node is replaced if the change is applied apart from it, and perhaps none if with it", p.old.release.Karpenter(), c.version())})
+	default:
+		return c.gated(Verdict{Replaces, "the field is hashed, so every node drifts"})
+	}
+}
+
+// restamps reports whether the move between releases stamps running nodes with
+// a new hash, which absorbs an edit that is already there.
+func (c *comparison) restamps(p *pair) bool {
+	if p.converted() && p.new.Type.API == release.V1 {
+		return false // v1 cannot be applied until the upgrade is done
+	}
+	return hashVersion(p.old.Type, release.Version(p.old.release.Karpenter())) != hashVersion(p.new.Type, c.version())
+}
+
+func notNoticed(since string) Verdict {
+	return Verdict{Keeps, "this causes drift only from Karpenter " + since + ", so it reaches only new nodes"}
+}
+
+// gated returns a verdict that rests on drift as it is with the target's Drift gate.
+func (c *comparison) gated(v Verdict) Verdict {
+	if v.Effect == Keeps || c.target.FeatureGate(versions.GateDrift) {
+		return v
+	}
+	c.gateDecided = true
+	return Verdict{Keeps, "the Drift feature gate is off, so this reaches only new nodes; with it on, " + v.Reason}
+}
+
+// general judges a difference in a field that has no rule of its own.
+func (c *comparison) general(p *pair, d difference) Verdict {
+	switch field := d.field(); {
+	case topOf(field) == "metadata":
+		return Verdict{Keeps, "an object's own metadata does not reach its nodes"}
+	case field == "apiVersion" && d.path == field:
+		return Verdict{Keeps, "both versions are one object, which Karpenter 1.0 converts"}
+	case field == "", topOf(field) == "template":
+		return c.gated(Verdict{MayReplace, "the block cannot be read as it stands, and any node may depend on it"})
+	case c.isUnknown(p, d):
+		return c.gated(Verdict{MayReplace, "karpkit does not know this field; if it is hashed, every node is replaced"})
+	case c.hasher(p).hashed(field):
+		return c.static(p, d)
+	default:
+		return Verdict{Keeps, "the field plays no part in drift"}
+	}
+}
+
+// isUnknown reports whether the field is one that only a release newer than karpkit has.
+func (c *comparison) isUnknown(p *pair, d difference) bool {
+	if c.version().Compare(release.Latest()) <= 0 {
+		return false
+	}
+	top := d.new
+	if top == nil {
+		top = d.old
+	}
+	for top.Parent != nil && topOf(fieldOf(top.Parent)) == topOf(d.field()) {
+		top = top.Parent
+	}
+	return c.version().Schema(p.new.Type).Lookup(top.Path()) == nil && topOf(d.field()) != "kubelet"
+}
+
+// crossesCABundle reports whether the upgrade reaches the release that adds
+// the cluster's CA bundle to the hash of classes.
+func (c *comparison) crossesCABundle() bool {
+	return !c.from.IsZero() && c.from.Karpenter().Before(1, 12, 0) && c.version().AtLeast(1, 12, 0)
+}
+
+// Upstream's upgrade guide says that nodes drift, though the code stamps them anew.
+const caBundleReason = "Karpenter 1.12 adds the cluster's CA bundle to the hash of classes, which may mark every running node as drifted"
+
+// upgradeChange returns what the upgrade alone does to a v1 class's nodes.
+// Moving from v1beta1 is a step of its own, on 1.0, so it gets only the warning.
+func (c *comparison) upgradeChange(p *pair) []Change {
+	if !c.crossesCABundle() || p.converted() {
+		return nil
+	}
+	return []Change{{
+		Verdict: Verdict{MayReplace, caBundleReason},
+		Path:    tree.KeyPath("metadata.annotations", release.AWSGroup+"/ec2nodeclass-hash-version"),
+		Old:     tree.NewString(hashVersion(p.old.Type, release.Version(c.from.Karpenter()))),
+		New:     tree.NewString(hashVersion(p.new.Type, c.version())),
+	}}
+}
+
+// noteReleases reports what the releases, rather than the objects, decide.
+func (c *comparison) noteReleases() {
+	note := func(severity karpkit.Severity, code karpkit.Code, message, fix string) {
+		c.Findings = append(c.Findings, karpkit.Finding{Severity: severity, Code: code, Message: message, Fix: fix})
+	}
+	if c.gateDecided {
+		note(karpkit.SeverityInfo, karpkit.CodeBehaviorDiffers,
+			fmt.Sprintf("the Drift feature gate is taken to be off on Karpenter %s, so changes that would replace nodes reach only new ones", c.version()),
+			"if the cluster has it on, go by the reason given with each change")
+	}
+	var lasting bool
+	var assumed *object
+	for _, p := range c.pairs {
+		if p.old != nil && p.new != nil {
+			if lasting = true; p.converted() && !c.from.Serves(versions.API(p.old.Type.API)) {
+				assumed = p.old
+			}
+		}
+	}
+	if assumed != nil {
+		note(karpkit.SeverityInfo, karpkit.CodeAssumed,
+			fmt.Sprintf("the old side's %s objects are taken to have been applied on Karpenter %s", assumed.Type.API, assumed.release.Karpenter()),
+			"name the old side's release, as with --from")
+	}
+	if !lasting || c.from.IsZero() {
+		return
+	}
+	const fix = "before the upgrade, set budgets that your workloads can bear"
+	if c.crossesCABundle() {
+		note(karpkit.SeverityWarning, karpkit.CodeUpgradeMayReplaceNodes, caBundleReason, fix)
+	}
+	if !c.from.FeatureGate(versions.GateDrift) && c.target.FeatureGate(versions.GateDrift) {
+		note(karpkit.SeverityWarning, karpkit.CodeUpgradeMayReplaceNodes,
+			fmt.Sprintf("drift is off on the old side and on for Karpenter %s, so nodes that missed an earlier change or image are replaced", c.version()),
+			"annotate the nodes that must stay with karpenter.sh/do-not-disrupt")
+	}
+}
