@@ -54,7 +54,8 @@ func Read(paths []string, stdin io.Reader) (*Set, error) {
 	return s, nil
 }
 
-// Manifests parses the files. The result reports any syntax errors with its other findings.
+// Manifests parses the files. The result reports any syntax errors with its
+// other findings. One more source may follow the files', to mark patches.
 func (s *Set) Manifests() *karpenter.Manifests {
 	sources := make([]karpenter.Source, 0, len(s.Files)+1)
 	for _, file := range s.Files {

@@ -4,13 +4,45 @@ import (
 	"bytes"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	encoding "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/width"
 
 	"github.com/karpkit/karpkit/internal/text"
 )
+
+// quoter finds lines in files. It decodes each file and line once, since a
+// file of one long line may have thousands of findings.
+type quoter struct {
+	sources map[string][]byte
+	files   map[string][]string
+	lines   map[place][]rune
+}
+
+type place struct {
+	file string
+	line int
+}
+
+func newQuoter(sources map[string][]byte) *quoter {
+	return &quoter{sources, map[string][]string{}, map[place][]rune{}}
+}
+
+// line returns nil for a line that is blank or unknown.
+func (q *quoter) line(file string, number int) []rune {
+	if line, ok := q.lines[place{file, number}]; ok || number < 1 {
+		return line
+	}
+	if q.files[file] == nil {
+		q.files[file] = sourceLines(q.sources[file])
+	}
+	var line []rune
+	if lines := q.files[file]; number <= len(lines) && strings.Trim(lines[number-1], " ") != "" {
+		line = []rune(lines[number-1])
+	}
+	q.lines[place{file, number}] = line
+	return line
+}
 
 // sourceLines splits a file into lines as the parser numbers them.
 func sourceLines(data []byte) []string {
@@ -42,29 +74,20 @@ const (
 
 // excerpt returns the part of a line around a column, which counts characters
 // from 1, and how many cells of a terminal come before that column.
-func excerpt(line string, column int) (shown string, indent int) {
-	before, after := cut(line, max(column-1, 0))
-	length := utf8.RuneCountInString(before)
-	if _, beyond := cut(line, excerptLength); beyond != "" && length > excerptLead {
-		_, before = cut(before, length-excerptLead)
-		before, length = "…"+before, excerptLead
+func excerpt(line []rune, column int) (shown string, indent int) {
+	at, start := min(max(column-1, 0), len(line)), 0
+	if len(line) > excerptLength {
+		start = max(at-excerptLead, 0)
 	}
-	if kept, beyond := cut(after, excerptLength-length); beyond != "" {
-		after = kept + "…"
+	end := min(start+excerptLength, len(line))
+	before, after := visible(string(line[start:at])), visible(string(line[at:end]))
+	if start > 0 {
+		before = "…" + before
 	}
-	before = visible(before)
-	return before + visible(after), cells(before)
-}
-
-// cut splits s after n characters.
-func cut(s string, n int) (before, after string) {
-	for offset := range s {
-		if n == 0 {
-			return s[:offset], s[offset:]
-		}
-		n--
+	if end < len(line) {
+		after += "…"
 	}
-	return s, ""
+	return before + after, cells(before)
 }
 
 // visible shows a tab as an arrow, since in YAML it is often the fault.

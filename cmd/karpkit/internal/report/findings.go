@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/karpkit/karpkit"
@@ -15,7 +14,7 @@ func (p *Printer) Findings(findings karpkit.Findings, sources map[string][]byte,
 	for _, f := range findings.WithSeverity(karpkit.SeverityInfo) {
 		infos[f.Code]++
 	}
-	folded, decoded := map[karpkit.Code]bool{}, map[string][]string{}
+	folded, quotes := map[karpkit.Code]bool{}, newQuoter(sources)
 	for _, f := range findings {
 		if f.Severity == karpkit.SeverityInfo && infos[f.Code] > 1 && !verbose {
 			if !folded[f.Code] {
@@ -24,22 +23,17 @@ func (p *Printer) Findings(findings karpkit.Findings, sources map[string][]byte,
 			folded[f.Code] = true
 			continue
 		}
-		lines, ok := decoded[f.File]
-		if !ok && f.Line > 0 {
-			lines = sourceLines(sources[f.File])
-			decoded[f.File] = lines
-		}
-		p.finding(f, lines)
+		p.finding(f, quotes.line(f.File, f.Line))
 	}
 }
 
-func (p *Printer) finding(f karpkit.Finding, lines []string) {
-	if f.Line < 1 || f.Line > len(lines) || strings.TrimSpace(lines[f.Line-1]) == "" {
+func (p *Printer) finding(f karpkit.Finding, line []rune) {
+	if line == nil {
 		p.heading(f, subject(f), "")
 	} else {
 		p.heading(f, "", "")
-		shown, indent := excerpt(lines[f.Line-1], f.Column)
-		number := fmt.Sprintf("%5s", strconv.Itoa(f.Line))
+		shown, indent := excerpt(line, f.Column)
+		number := fmt.Sprintf("%5d", f.Line)
 		p.spans(span{faint, number + " | "}, span{plain, shown})
 		p.spans(span{faint, strings.Repeat(" ", len(number)) + " | "},
 			span{severityStyle(f.Severity), strings.Repeat(" ", indent) + "^"},

@@ -1,0 +1,48 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/karpkit/karpkit/internal/text"
+)
+
+// identity is a role or an instance profile for a class, or for any if that is "".
+type identity struct{ class, name string }
+
+// identityList is the value of --role or --instance-profile. IAM names may hold
+// commas, so each use of the flag gives one.
+type identityList []identity
+
+func (*identityList) String() string { return "" }
+func (*identityList) Type() string   { return "name" }
+
+func (l *identityList) Set(value string) error {
+	added := identity{name: value}
+	if class, name, ok := strings.Cut(value, "="); ok && couldBeClass(class) {
+		added = identity{class, name}
+	}
+	if strings.TrimSpace(added.name) == "" {
+		return errors.New("the name is empty")
+	}
+	for _, other := range *l {
+		switch {
+		case other == added:
+			return nil
+		case other.class == added.class && added.class == "":
+			return fmt.Errorf("%s is given for any class already; name the class, as in CLASS=NAME", text.Quote(other.name))
+		case other.class == added.class:
+			return fmt.Errorf("%s is given for that class already", text.Quote(other.name))
+		}
+	}
+	*l = append(*l, added)
+	return nil
+}
+
+// couldBeClass tells a class's name from the start of an IAM name that holds "=".
+// It accepts "", so that a leading "=" settles the cases that look like both.
+func couldBeClass(s string) bool {
+	placeholder := strings.ContainsAny(s, "$<") && !strings.Contains(s, ":")
+	return placeholder || strings.Trim(s, "abcdefghijklmnopqrstuvwxyz0123456789.-") == ""
+}
