@@ -65,10 +65,11 @@ func TestCheckAgreesWithKubernetes(t *testing.T) {
 	sets := judge.Sets(t)
 	var mutex sync.Mutex
 	var total tally
+	pending := len(release.Types())
 	t.Cleanup(func() {
 		t.Logf("%d sets, %d mutants: Kubernetes refuses %d, and check %d more under stricter codes; %d CEL rules broken",
 			len(sets), total.mutants, total.refused, total.stricter, total.rules)
-		if fixture.Root() != "" && total.mutants < 20000 {
+		if fixture.Root() != "" && pending == 0 && total.mutants < 20000 {
 			t.Error("want at least 20,000 mutants")
 		}
 	})
@@ -83,6 +84,7 @@ func TestCheckAgreesWithKubernetes(t *testing.T) {
 			}
 			mutex.Lock()
 			defer mutex.Unlock()
+			pending--
 			total = tally{total.mutants + r.mutants, total.refused + r.refused, total.stricter + r.stricter, total.rules + r.rules}
 		})
 	}

@@ -28,7 +28,9 @@ func (c *checker) decodes(n *tree.Node, s *release.Schema) {
 	case s == &goDuration:
 		c.duration(n, release.FormDuration)
 	case s == &goQuantity:
-		c.decodesAs(n, release.FormQuantity)
+		if _, ok := parseQuantity(strings.TrimSpace(n.Text)); !ok {
+			c.badForm(n, c.lastResort(), release.FormQuantity)
+		}
 	case s.Kind == release.KindTime:
 		if _, err := time.Parse(time.RFC3339, n.Text); err != nil {
 			c.badTime(n, c.lastResort())

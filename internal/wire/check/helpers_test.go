@@ -65,7 +65,9 @@ func (s sample) with(tb testing.TB, edits string) *tree.Node {
 }
 
 func version(text string) (v release.Version) {
-	fmt.Sscanf(text, "%d.%d.%d", &v.Major, &v.Minor, &v.Patch)
+	if _, err := fmt.Sscanf(text, "%d.%d.%d", &v.Major, &v.Minor, &v.Patch); err != nil {
+		panic(err)
+	}
 	return v
 }
 
