@@ -31,7 +31,9 @@ func WantsColour(w io.Writer) bool {
 func colourAllowed() bool { return os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" }
 
 // Line prints one line, with any control characters in it escaped.
-func (p *Printer) Line(format string, args ...any) { p.spans(span{plain, fmt.Sprintf(format, args...)}) }
+func (p *Printer) Line(format string, args ...any) {
+	p.spans(span{plain, fmt.Sprintf(format, args...)})
+}
 
 // A style is the parameters of an ANSI graphics sequence.
 type style string

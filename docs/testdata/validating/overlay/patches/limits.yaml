@@ -1,0 +1,7 @@
+apiVersion: karpenter.sh/v1
+kind: NodePool
+metadata:
+  name: web
+spec:
+  limits:
+    cpu: 500
