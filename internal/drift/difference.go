@@ -52,8 +52,8 @@ func (h hasher) differences(d difference, skip func(field string) bool) []differ
 	for _, part := range parts {
 		found = append(found, h.differences(part, skip)...)
 	}
-	// A block counts for being there, even if all that it holds is as good as absent.
-	if len(found) == 0 && (d.old == nil || d.new == nil) && !h.same(d.old, d.new) {
+	// A hashed block counts for being there, even if all that it holds is as good as absent.
+	if len(found) == 0 && (d.old == nil || d.new == nil) && h.countsEmpty(d.field()) {
 		return []difference{d}
 	}
 	return found

@@ -42,6 +42,7 @@ func (c *comparison) imageChanges(p *pair, spec difference) []Change {
 	was, is := p.old.alias(), p.new.alias()
 	switch {
 	case was == is && !images.differs():
+	case p.old.usesLaunchTemplate() != p.new.usesLaunchTemplate() && !images.differs(): // that is the change
 	case tree.Equal(images.old, images.new) && familyDiffers:
 		add(family, c.gated(p.new.images(images, was, is)))
 	default:

@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/karpkit/karpkit"
@@ -20,7 +21,7 @@ func (c *comparison) static(p *pair, d difference) Verdict {
 		return Verdict{Keeps, fmt.Sprintf("the hash of Karpenter %s misses this change, so it reaches only new nodes", c.version())}
 	case d.uncertain():
 		return c.gated(Verdict{MayReplace, "every node is replaced unless the placeholders make both values the same"})
-	case c.restamps(p):
+	case c.restamps(p, d):
 		return c.gated(Verdict{MayReplace, fmt.Sprintf("the field is hashed, but the move from %s to %s changes the hash too: "+
 			"every node is replaced if the change is applied apart from it, and perhaps none if with it", p.old.release.Karpenter(), c.version())})
 	default:
@@ -30,11 +31,15 @@ func (c *comparison) static(p *pair, d difference) Verdict {
 
 // restamps reports whether the move between releases stamps running nodes with
 // a new hash, which absorbs an edit that is already there.
-func (c *comparison) restamps(p *pair) bool {
+func (c *comparison) restamps(p *pair, d difference) bool {
 	if p.converted() && p.new.Type.API == release.V1 {
 		return false // v1 cannot be applied until the upgrade is done
 	}
-	return hashVersion(p.old.Type, release.Version(p.old.release.Karpenter())) != hashVersion(p.new.Type, c.version())
+	t := p.new.Type
+	if t.API == release.V1 && topOf(d.field()) == "kubelet" {
+		t.Role = release.Class // even a pool's own settings go by the class's version
+	}
+	return hashVersion(t, release.Version(p.old.release.Karpenter())) != hashVersion(t, c.version())
 }
 
 func notNoticed(since string) Verdict {
@@ -73,14 +78,11 @@ func (c *comparison) isUnknown(p *pair, d difference) bool {
 	if c.version().Compare(release.Latest()) <= 0 {
 		return false
 	}
-	top := d.new
-	if top == nil {
-		top = d.old
-	}
+	top := cmp.Or(d.new, d.old)
 	for top.Parent != nil && topOf(fieldOf(top.Parent)) == topOf(d.field()) {
 		top = top.Parent
 	}
-	return c.version().Schema(p.new.Type).Lookup(top.Path()) == nil && topOf(d.field()) != "kubelet"
+	return c.version().Schema(p.new.Type).Lookup(top.Path()) == nil
 }
 
 // crossesCABundle reports whether the upgrade reaches the release that adds

@@ -1,0 +1,3 @@
+// Package drift holds tests that compare Diff with Karpenter's hashes and
+// requirements, and with updates on a real API server.
+package drift
