@@ -119,7 +119,7 @@ func rollbackStops(from, to Version) []Stop {
 	if crosses(to, from, Version{1, 0, 0}) {
 		r.stop(within(1, 0, from), true,
 			"set webhook.enabled to true in both charts, so that v1 objects can be read as v1beta1",
-			"rewrite every manifest as v1beta1, with kubelet settings on the pools: conversion loses those of a class",
+			"rewrite every manifest as v1beta1, with kubelet settings on the pools: conversion keeps only those in the annotation compatibility.karpenter.sh/v1beta1-kubelet-conversion, and loses a class's",
 			"check budgets that have reasons: v1beta1 applies each budget to every reason")
 		r.stop(bridge(to), true,
 			"keep webhook.enabled true in both charts: this patch reads objects stored as v1 only through the webhook",

@@ -54,6 +54,9 @@ func (o Objects) Config(options ...karpenter.Option) (karpenter.Config, karpkit.
 			restoreEmptyLists(object, pool)
 		}
 	}
+	if len(objects) == 0 { // a cluster may well have none, whereas a file with none is a mistake
+		return karpenter.Config{}, r.findings, r.findings.Err()
+	}
 	manifests, _ := karpenter.FromObjects(objects...) // Config reports the same error
 	config, findings, _ := manifests.Config(options...)
 	findings = append(r.findings, findings...)

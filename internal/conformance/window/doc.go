@@ -1,0 +1,2 @@
+// Package window holds maintenance windows to Karpenter's own budget code.
+package window
