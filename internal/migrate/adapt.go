@@ -105,6 +105,7 @@ func (m *migration) adaptPool(it *item) {
 	if from := m.options.From; m.target.API() == versions.V1 && from.Serves(versions.V1) && from.Karpenter().Before(1, 0, 4) {
 		// Run again, the migration would read an absent block as consolidation off.
 		pool.ConsolidateAfter = cmp.Or(pool.ConsolidateAfter, new(time.Duration))
+		pool.ConsolidationPolicy = cmp.Or(pool.ConsolidationPolicy, nodepool.WhenEmptyOrUnderutilized)
 	}
 	if pool.Kubelet != nil && pool.Kubelet.ContainerRuntime == nodeclass.Containerd && !m.target.Supports(versions.FeatureContainerRuntime) {
 		m.notePool(it, "Kubelet.ContainerRuntime", karpkit.SeverityInfo, karpkit.CodeRewritten,

@@ -1,0 +1,3 @@
+// Package migration holds the tests that judge Migrate by a real API server
+// and by round trips between eras.
+package migration
