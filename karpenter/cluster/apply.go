@@ -1,0 +1,159 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	metav1validation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/client-go/rest"
+
+	"github.com/karpkit/karpkit"
+	"github.com/karpkit/karpkit/internal/option"
+	"github.com/karpkit/karpkit/internal/release"
+	"github.com/karpkit/karpkit/internal/text"
+	"github.com/karpkit/karpkit/karpenter"
+)
+
+// Apply writes the pools and classes of a [karpenter.Config] or
+// *[karpenter.Manifests] with server-side apply, under the field manager's name.
+//
+// It first validates the input, tries every object in a dry run and compares
+// the outcome with the live objects, and writes nothing if any finding is an
+// error. A placeholder and a kustomize patch are errors here, and so, unless
+// the options allow them, are a field that another manager has set and a change
+// that replaces nodes. Then it writes the classes, and after them the pools.
+//
+// It never deletes: see [Applied.Orphans]. If writing fails midway,
+// [Applied.Objects] holds what the server confirmed, and applying again
+// finishes the job. The result is never nil.
+func Apply(ctx context.Context, config *rest.Config, input karpenter.Input, fieldManager string, options ApplyOptions) (*Applied, error) {
+	if err := checkArguments(input, fieldManager); err != nil {
+		return &Applied{Installation: &Installation{}}, err
+	}
+	s, err := detect(ctx, config)
+	p := &plan{
+		site: s, input: input, options: options.Options, optionSet: option.Collect(options.Options),
+		manager: fieldManager, takeOwnership: options.TakeOwnership, allowReplacement: options.AllowReplacement,
+	}
+	applied := &Applied{Installation: s.Installation}
+	if err == nil && s.Findings.Err() == nil {
+		err = p.prepare(ctx)
+	}
+	if p.comparison != nil { // the input is then known in full
+		applied.Comparison, applied.Orphans = p.comparison, p.orphans()
+	}
+	if applied.Findings, err = p.conclude(err); err != nil {
+		return applied, err
+	}
+	applied.Objects, err = p.write(ctx)
+	applied.Findings, err = p.conclude(err)
+	return applied, err
+}
+
+func checkArguments(input karpenter.Input, fieldManager string) error {
+	if input == nil {
+		return errors.New("the input is nil")
+	}
+	if strings.TrimSpace(fieldManager) == "" {
+		return errors.New("the field manager is empty: name the program that applies, and keep to that name")
+	}
+	return metav1validation.ValidateFieldManager(fieldManager, field.NewPath("fieldManager")).ToAggregate()
+}
+
+// orphans returns and reports the objects that the manager has let go of.
+func (p *plan) orphans() []Object {
+	used := map[key]bool{}
+	for _, it := range p.items {
+		used[classKey(it.Object)] = true
+	}
+	var orphans []Object
+	for _, role := range []release.Role{release.Pool, release.Class} {
+		for _, o := range p.live.objects {
+			if typeOf(o).Role != role || p.byID[keyOf(o).String()] != nil || o.GetDeletionTimestamp() != nil ||
+				!slices.ContainsFunc(ownersOf(o), func(o owner) bool { return o.applies && o.name == p.manager }) {
+				continue
+			}
+			f := note(karpkit.SeverityInfo, karpkit.CodeOrphaned,
+				fmt.Sprintf("%s applied it, but the input no longer has it; it stays in the cluster", text.Quote(p.manager)),
+				"delete it if it is no longer wanted; deleting a pool removes its nodes")
+			if f.Object = keyOf(o).String(); used[keyOf(o)] {
+				f.Fix = "keep it: a pool of the input points at it"
+			}
+			p.report(f)
+			orphans = append(orphans, Object{APIVersion: o.GetAPIVersion(), Kind: o.GetKind(), Name: o.GetName()})
+		}
+	}
+	return orphans
+}
+
+// write applies the items. Its error is a plain one: a refusal is in the findings.
+func (p *plan) write(ctx context.Context) ([]AppliedObject, error) {
+	var done []AppliedObject
+	var err error
+	for _, role := range []release.Role{release.Class, release.Pool} {
+		items := slices.DeleteFunc(slices.Clone(p.items), func(it *item) bool { return it.Type.Role != role })
+		err = each(items, func(it *item) error { return p.writeItem(ctx, it) })
+		for _, it := range items {
+			if it.written {
+				done = append(done, AppliedObject{Object{APIVersion: it.APIVersion, Kind: it.Kind, Name: it.Name}, it.action()})
+			} else if it.verdict.Err() != nil {
+				p.report(it.verdict...)
+			}
+		}
+		if err != nil {
+			break
+		}
+	}
+	if err == nil {
+		return done, nil
+	}
+	progress := fmt.Sprintf("%d of %d objects were applied", len(done), len(p.items))
+	if len(done) > 0 {
+		names := make([]string, len(done))
+		for i, o := range done {
+			names[i] = o.Object.String()
+		}
+		progress += " (" + some(names) + ")"
+	}
+	const fix = "apply again to finish"
+	p.report(note(karpkit.SeverityError, karpkit.CodeApplyIncomplete, "writing failed after "+progress, "remove the cause, and "+fix))
+	if _, refused := errors.AsType[karpkit.Findings](err); refused {
+		return done, nil
+	}
+	return done, fmt.Errorf("%w; %s: %s", err, progress, fix)
+}
+
+func (p *plan) writeItem(ctx context.Context, it *item) error {
+	if it.live != nil && it.after != nil && reflect.DeepEqual(it.live.Object, it.after.Object) {
+		it.written = true
+		return nil
+	}
+	after, err := p.send(ctx, it, p.applyRequest(it))
+	if err == nil {
+		it.after, it.written = after, true
+		return nil
+	}
+	if it.verdict = conflicts(it, err); len(it.verdict) == 0 {
+		it.verdict = p.refusal(it, err)
+	}
+	if len(it.verdict) > 0 {
+		return it.verdict
+	}
+	return p.failed("applying "+it.ID(), err)
+}
+
+func (it *item) action() Action {
+	switch {
+	case it.live == nil:
+		return Created
+	case reflect.DeepEqual(authored(it.live.Object), authored(it.after.Object)):
+		return Unchanged
+	default:
+		return Updated
+	}
+}

@@ -1,0 +1,41 @@
+package cluster_test
+
+import "testing"
+
+// TestCalls shares one server among the tests of Preflight, Export and Apply.
+// Those that need the same CRDs are together, since installing takes a while.
+func TestCalls(t *testing.T) {
+	l := startLab(t)
+	l.run(t, "examples", testExamples) // alone, since it takes over os.Stdout
+	t.Parallel()
+	l.run(t, "documented RBAC", testDocumentedRBAC)
+	l.run(t, "missing permissions", testMissingPermissions)
+	l.run(t, "credentials", testCredentials)
+
+	l.run(t, "preflight alone", testPreflightAlone)
+	l.run(t, "preflight input", testPreflightInput)
+	l.run(t, "preflight as the keeper", testPreflightAsKeeper)
+	l.run(t, "live classes", testLiveClasses)
+	l.run(t, "detected gates", testDetectedGates)
+	l.run(t, "rivals", testRivals)
+
+	l.run(t, "apply", testApply)
+	l.run(t, "replacement", testReplacement)
+	l.run(t, "conflict", testConflict)
+	l.run(t, "not for applying", testNotForApplying)
+	l.run(t, "objects from a cluster", testObjectsFromCluster)
+	l.run(t, "refused among good", testRefusedAmongGood)
+	l.run(t, "failure midway", testFailureMidway)
+	l.run(t, "being deleted", testBeingDeleted)
+
+	l.run(t, "stale CRDs", testStaleCRDs)
+	l.run(t, "immutable field", testImmutableField)
+	l.run(t, "v1 for rollback", testV1ForRollback)
+	l.run(t, "both versions of 1.0", testBothVersions)
+	l.run(t, "both APIs of 0.32", testBothAPIs)
+	l.run(t, "unknown drift gate", testUnknownDriftGate)
+	l.run(t, "one program across an upgrade", testAcrossUpgrade)
+	l.run(t, "data on EKS", testDataOnEKS)
+
+	l.run(t, "many pools", testManyPools) // last, since they take long to remove
+}

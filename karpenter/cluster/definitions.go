@@ -1,0 +1,161 @@
+package cluster
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/karpkit/karpkit"
+	"github.com/karpkit/karpkit/internal/release"
+	"github.com/karpkit/karpkit/versions"
+)
+
+// definitions is what the server has of Karpenter's CRDs.
+type definitions struct {
+	// types holds the modelled types that are served, oldest first.
+	types    []*definition
+	autoMode bool
+}
+
+type definition struct {
+	release.Type
+	// schema is nil if it could not be read.
+	schema *liveSchema
+	traits traits
+}
+
+// of returns nil if the type is not served.
+func (d definitions) of(t release.Type) *definition {
+	if i := slices.IndexFunc(d.types, func(served *definition) bool { return served.Type == t }); i >= 0 {
+		return d.types[i]
+	}
+	return nil
+}
+
+// completeAPIs returns the APIs whose pool and class are both served, oldest first.
+func (d definitions) completeAPIs() []versions.API {
+	var apis []versions.API
+	for _, t := range d.types {
+		if t.Role == release.Class && d.of(release.Type{API: t.API, Role: release.Pool}) != nil {
+			apis = append(apis, versions.API(t.API))
+		}
+	}
+	return apis
+}
+
+func (s *site) readDefinitions(ctx context.Context) error {
+	switch err := s.discover(ctx); {
+	case isDenied(err):
+		s.report(deniedURL(karpkit.SeverityError, "/apis", "the server's APIs are not known"))
+		return nil
+	case err != nil:
+		return s.failed("discovering its APIs", err)
+	}
+	err := s.readCRDs(ctx)
+	if isDenied(err) {
+		consequence := "the stored APIs are not known"
+		if err = s.readOpenAPI(ctx); isDenied(err) || apierrors.IsNotFound(err) {
+			consequence, err = "the schemas and the stored APIs are not known", nil
+		}
+		s.report(denied(karpkit.SeverityInfo, "get",
+			schema.GroupResource{Group: "apiextensions.k8s.io", Resource: "customresourcedefinitions"}, consequence))
+	}
+	if err != nil {
+		return s.failed("reading Karpenter's CRDs", err)
+	}
+	for _, d := range s.definitions.types {
+		d.traits = liveTraits(d.schema)
+	}
+	return nil
+}
+
+// discover asks only for the groups that matter, so that a broken aggregated
+// API elsewhere in the cluster does no harm.
+func (s *site) discover(ctx context.Context) (err error) {
+	for _, t := range release.Types() {
+		served, err := s.serves(ctx, resourceOf(t))
+		if err != nil {
+			return err
+		}
+		if served {
+			s.definitions.types = append(s.definitions.types, &definition{Type: t})
+		}
+		if served && t.Role == release.Pool {
+			s.Served = append(s.Served, versions.API(t.API))
+		}
+	}
+	s.definitions.autoMode, err = s.serves(ctx, schema.GroupVersionResource{Group: "eks.amazonaws.com", Version: "v1", Resource: "nodeclasses"})
+	return err
+}
+
+func (c *client) serves(ctx context.Context, resource schema.GroupVersionResource) (bool, error) {
+	var found metav1.APIResourceList
+	if err := c.get(ctx, &found, "/apis", resource.Group, resource.Version); err != nil && !apierrors.IsNotFound(err) {
+		return false, err
+	}
+	return slices.ContainsFunc(found.APIResources, func(r metav1.APIResource) bool { return r.Name == resource.Resource }), nil
+}
+
+func (s *site) readCRDs(ctx context.Context) error {
+	var stored []versions.API
+	for _, d := range s.definitions.types {
+		var crd struct {
+			Spec struct {
+				Versions []struct {
+					Name   string
+					Schema struct{ OpenAPIV3Schema *liveSchema }
+				}
+			}
+			Status struct{ StoredVersions []string }
+		}
+		resource := resourceOf(d.Type)
+		if err := s.get(ctx, &crd, "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", resource.GroupResource().String()); err != nil {
+			return err
+		}
+		for _, version := range crd.Spec.Versions {
+			if version.Name == resource.Version {
+				d.schema = version.Schema.OpenAPIV3Schema
+			}
+		}
+		// A version may be stored although it is no longer served.
+		for _, version := range crd.Status.StoredVersions {
+			if t, ok := release.TypeOf(resource.Group+"/"+version, d.Kind()); ok {
+				stored = append(stored, versions.API(t.API))
+			}
+		}
+	}
+	for _, api := range []versions.API{versions.Alpha, versions.Beta, versions.V1} {
+		if slices.Contains(stored, api) {
+			s.Stored = append(s.Stored, api)
+		}
+	}
+	return nil
+}
+
+// readOpenAPI takes the schemas from the documents that any authenticated user
+// may read. Kubernetes serves them from 1.24.
+func (s *site) readOpenAPI(ctx context.Context) error {
+	for _, d := range s.definitions.types {
+		var document struct {
+			Components struct{ Schemas map[string]json.RawMessage }
+		}
+		if err := s.get(ctx, &document, "/openapi/v3/apis", d.APIVersion()); err != nil {
+			return err
+		}
+		group := "sh.karpenter"
+		if d.Role == release.Class {
+			group = "aws.k8s.karpenter"
+		}
+		if data := document.Components.Schemas[fmt.Sprintf("%s.%s.%s", group, resourceOf(d.Type).Version, d.Kind())]; data != nil {
+			if err := json.Unmarshal(data, &d.schema); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,180 @@
+package cluster
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/karpkit/karpkit"
+	"github.com/karpkit/karpkit/internal/release"
+	"github.com/karpkit/karpkit/internal/text"
+	"github.com/karpkit/karpkit/internal/wire/check"
+)
+
+// preflightManager stands in where no field manager has set an object's spec.
+const preflightManager = "karpkit-preflight"
+
+// request is one patch of one object.
+type request struct {
+	patchType     types.PatchType
+	body          map[string]any
+	manager       string
+	force, dryRun bool
+}
+
+func (c *client) send(ctx context.Context, it *item, r request) (*unstructured.Unstructured, error) {
+	data, err := json.Marshal(r.body)
+	if err != nil {
+		return nil, err
+	}
+	options := metav1.PatchOptions{FieldManager: r.manager, FieldValidation: metav1.FieldValidationStrict}
+	if r.patchType == types.ApplyPatchType {
+		options.Force = &r.force
+	}
+	if r.dryRun {
+		options.DryRun = []string{metav1.DryRunAll}
+	}
+	return c.objects.Resource(resourceOf(it.Type)).Patch(ctx, it.Name, r.patchType, data, options)
+}
+
+// applyRequest returns the request that writes the item.
+func (p *plan) applyRequest(it *item) request {
+	return request{patchType: types.ApplyPatchType, body: authored(it.Root.Object()).Object, manager: p.manager, force: p.takeOwnership}
+}
+
+// dryRun asks the server what it would make of an item. It changes nothing but
+// the item, so items may be run together. Its error is a plain one.
+func (p *plan) dryRun(ctx context.Context, it *item) error {
+	if it.unsent {
+		return nil
+	}
+	if err := p.matchLiveVersion(ctx, it); err != nil {
+		return err
+	}
+	r := p.applyRequest(it)
+	if !p.writes() {
+		r = asKeeper(it.live, r)
+	}
+	r.dryRun = true
+	after, err := p.send(ctx, it, r)
+	if it.verdict = conflicts(it, err); len(it.verdict) > 0 {
+		r.force = true // to learn what taking ownership would lead to
+		after, err = p.send(ctx, it, r)
+	}
+	if err == nil {
+		it.after = after
+		it.verdict = append(it.verdict, keptFields(it, r.manager)...)
+		return nil
+	}
+	refusal := p.refusal(it, err)
+	if refusal == nil {
+		return p.failed("trying "+it.ID(), err)
+	}
+	it.verdict = append(it.verdict, refusal...)
+	return nil
+}
+
+// matchLiveVersion reads the live object again if the input mixes the two
+// versions of 1.0, so that like is compared with like.
+func (p *plan) matchLiveVersion(ctx context.Context, it *item) error {
+	if it.live == nil || it.live.GetAPIVersion() == it.APIVersion {
+		return nil
+	}
+	objects, err := p.objects.Resource(resourceOf(it.Type)).List(ctx, metav1.ListOptions{FieldSelector: "metadata.name=" + it.Name})
+	if err != nil {
+		return p.failed("reading "+it.ID(), err)
+	}
+	if len(objects.Items) > 0 {
+		it.live = &objects.Items[0]
+	}
+	return nil
+}
+
+func causesOf(err error) []metav1.StatusCause {
+	if status, ok := errors.AsType[*apierrors.StatusError](err); ok && status.ErrStatus.Details != nil {
+		return status.ErrStatus.Details.Causes
+	}
+	return nil
+}
+
+// conflicts returns a finding for each field that another manager holds.
+func conflicts(it *item, err error) karpkit.Findings {
+	var findings karpkit.Findings
+	for _, cause := range causesOf(err) {
+		if cause.Type != metav1.CauseTypeFieldManagerConflict {
+			continue
+		}
+		path := strings.TrimPrefix(cause.Field, ".")
+		findings = append(findings, it.at(it.nearest(path), karpkit.SeverityError, karpkit.CodeFieldConflict,
+			fmt.Sprintf("%s has another value from the field manager %s", path, strings.TrimPrefix(cause.Message, "conflict with ")),
+			"keep the live value, or take ownership and stop that manager from setting it"))
+	}
+	return findings
+}
+
+// refusal returns the server's objection to an item as findings, or nil if the
+// error says nothing about the item or the installation.
+func (p *plan) refusal(it *item, err error) karpkit.Findings {
+	status, ok := errors.AsType[*apierrors.StatusError](err)
+	if !ok || isUnauthenticated(err) {
+		return nil
+	}
+	message := status.ErrStatus.Message
+	whole := func(fix string) karpkit.Findings {
+		return karpkit.Findings{it.at(nil, karpkit.SeverityError, karpkit.CodeServerRefuses, "the server refuses it: "+message, fix)}
+	}
+	switch code := status.ErrStatus.Code; {
+	case isDenied(err):
+		verb := "create" // which an apply is checked for only after patch
+		if strings.Contains(message, "cannot patch") || it.live != nil {
+			verb = "patch"
+		}
+		return karpkit.Findings{denied(karpkit.SeverityError, verb, resourceOf(it.Type).GroupResource(), "they can be neither tried in a dry run nor applied")}
+	case strings.Contains(message, "failed calling webhook"):
+		return whole("bring that webhook back up, or remove its configuration if it was left behind")
+	case strings.Contains(message, "admission webhook"), strings.Contains(message, "AdmissionPolicy"):
+		return whole("change the object as that webhook or policy asks")
+	case apierrors.IsInvalid(err) && len(causesOf(err)) > 0:
+		return p.invalid(it, causesOf(err))
+	case code == http.StatusBadRequest, code == http.StatusUnprocessableEntity, code == http.StatusRequestEntityTooLarge,
+		strings.Contains(message, "typed patch object"), strings.Contains(message, "too large"): // these come as internal errors
+		return whole("change the object as the message says")
+	default:
+		return nil
+	}
+}
+
+// invalid returns a finding for each thing that the CRD refuses.
+func (p *plan) invalid(it *item, causes []metav1.StatusCause) karpkit.Findings {
+	var findings karpkit.Findings
+	if it.live != nil {
+		for _, problem := range check.Update(toTree(it.live), it.Root, it.Type, release.Version(p.Target.Karpenter())) {
+			findings = append(findings, it.at(problem.Node, problem.Severity, problem.Code, problem.Message, problem.Fix))
+		}
+		if len(findings) > 0 {
+			return findings
+		}
+	}
+	code, fix := karpkit.CodeServerRefuses, "change the field as the message says"
+	switch others := managersOf(it.live, p.manager); {
+	case p.skew != "": // the release's own CRDs would have taken it
+		code, fix = p.skew, p.skewFix()
+	case p.writes() && len(others) > 0:
+		fix += "; fields that the input lacks stay if they were set by " + text.List(others, "or")
+	}
+	for _, cause := range causes {
+		if len(causes) > 1 && strings.Contains(cause.Message, "rules were not checked") {
+			continue
+		}
+		findings = append(findings, it.at(it.nearest(cause.Field), karpkit.SeverityError, code, "the cluster's CRD refuses it: "+cause.Message, fix))
+	}
+	return findings
+}

@@ -1,0 +1,90 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/rest"
+
+	"github.com/karpkit/karpkit"
+	"github.com/karpkit/karpkit/internal/option"
+	"github.com/karpkit/karpkit/internal/release"
+	"github.com/karpkit/karpkit/internal/text"
+	"github.com/karpkit/karpkit/karpenter"
+)
+
+// Export returns all of a cluster's pools and classes as specs, read as the
+// detected release reads them. The defaults that the server filled in are part
+// of them; status and bookkeeping are not.
+//
+// On 0.32 the alpha objects follow the v1beta1 ones, and one whose name is
+// taken gets the suffix -alpha, with a warning.
+func Export(ctx context.Context, config *rest.Config, options ...karpenter.Option) (karpenter.Config, karpkit.Findings, error) {
+	s, err := detect(ctx, config)
+	var exported karpenter.Config
+	findings := s.Findings
+	if err == nil && findings.Err() == nil {
+		var more karpkit.Findings
+		exported, more, err = s.export(ctx, options)
+		findings = slices.Concat(findings, more)
+	}
+	findings, err = conclude(findings, option.Collect(options), err)
+	return exported, findings, err
+}
+
+func (s *site) export(ctx context.Context, options []karpenter.Option) (karpenter.Config, karpkit.Findings, error) {
+	live, err := s.readLive(ctx, release.API(s.Target.API()))
+	if err != nil {
+		return karpenter.Config{}, nil, err
+	}
+	if len(live.denials) > 0 || len(live.objects) == 0 {
+		return karpenter.Config{}, live.denials, nil
+	}
+	var findings karpkit.Findings
+	for _, o := range live.objects {
+		if o.GetDeletionTimestamp() != nil {
+			f := note(karpkit.SeverityWarning, karpkit.CodeBeingDeleted, beingDeleted(keyOf(o)), "remove it from the config, or an apply will bring it back")
+			f.Object = keyOf(o).String()
+			findings = append(findings, f)
+		}
+	}
+	findings = append(findings, live.renameAlphaNamesakes()...)
+	manifests, _ := karpenter.FromObjects(live.objects...) // Config reports the same
+	config, more, _ := manifests.Config(slices.Concat([]karpenter.Option{karpenter.From(s.Target)}, options, []karpenter.Option{inStep})...)
+	return config, append(findings, more...), nil
+}
+
+// renameAlphaNamesakes makes names unique within a role, as a config needs them.
+func (live *snapshot) renameAlphaNamesakes() karpkit.Findings {
+	var findings karpkit.Findings
+	classNames := map[string]string{}
+	for _, o := range live.objects { // classes come first
+		t, name := typeOf(o), o.GetName()
+		if t.API != release.Alpha {
+			continue
+		}
+		if class, _, _ := unstructured.NestedString(o.Object, "spec", "providerRef", "name"); classNames[class] != "" {
+			_ = unstructured.SetNestedField(o.Object, classNames[class], "spec", "providerRef", "name") // it was just read
+		}
+		if live.byKey[namesake(t, name)] == nil {
+			continue
+		}
+		unique := name
+		for live.byKey[namesake(t, unique)] != nil || live.byKey[key{t.Kind(), unique}] != nil {
+			unique += "-alpha"
+		}
+		f := note(karpkit.SeverityWarning, karpkit.CodeNameInBothAPIs,
+			fmt.Sprintf("%s has the same name, so this is %s in the config", namesake(t, name), text.Quote(unique)),
+			"remove it from the config if the other replaces it")
+		f.Object = keyOf(o).String()
+		findings = append(findings, f)
+		o.SetName(unique)
+		live.byKey[keyOf(o)] = o
+		if t.Role == release.Class {
+			classNames[name] = unique
+		}
+	}
+	return findings
+}

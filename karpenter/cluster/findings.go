@@ -1,0 +1,94 @@
+package cluster
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/karpkit/karpkit"
+	"github.com/karpkit/karpkit/internal/option"
+	"github.com/karpkit/karpkit/internal/text"
+)
+
+// note returns a finding about the cluster as a whole.
+func note(severity karpkit.Severity, code karpkit.Code, message, fix string) karpkit.Finding {
+	return karpkit.Finding{Severity: severity, Code: code, Message: message, Fix: fix}
+}
+
+// denied returns the finding for a missing permission, and what follows from it.
+func denied(severity karpkit.Severity, verb string, resource schema.GroupResource, consequence string) karpkit.Finding {
+	return note(severity, karpkit.CodePermissionMissing,
+		fmt.Sprintf("you may not %s %s, so %s", verb, resource, consequence), grant(verb, resource))
+}
+
+func grant(verb string, resource schema.GroupResource) string {
+	return fmt.Sprintf("grant the verb %s on the resource %s of the API group %q", verb, resource.Resource, resource.Group)
+}
+
+// isUnauthenticated also holds for a server that lets anonymous requests as far
+// as authorization.
+func isUnauthenticated(err error) bool {
+	return apierrors.IsUnauthorized(err) || apierrors.IsForbidden(err) && strings.Contains(err.Error(), `User "system:anonymous"`)
+}
+
+// isDenied reports whether authorization stopped a known user. Admission
+// webhooks and policies may answer with the same status.
+func isDenied(err error) bool {
+	if !apierrors.IsForbidden(err) || isUnauthenticated(err) {
+		return false
+	}
+	return !strings.Contains(err.Error(), "admission webhook") && !strings.Contains(err.Error(), "AdmissionPolicy")
+}
+
+// finish applies the caller's options to findings. Errors after which a call
+// cannot go on stay, whatever is ignored.
+func finish(findings karpkit.Findings, options option.Set) karpkit.Findings {
+	findings = slices.DeleteFunc(slices.Clone(findings), func(f karpkit.Finding) bool {
+		return slices.Contains(options.Ignored, f.Code) && !binds(f)
+	})
+	options.Ignored = nil
+	return options.Finish(findings)
+}
+
+func binds(f karpkit.Finding) bool {
+	if f.Severity != karpkit.SeverityError {
+		return false
+	}
+	switch f.Code {
+	case karpkit.CodeNotInstalled, karpkit.CodeAutoMode, karpkit.CodePermissionMissing, karpkit.CodeCRDsOutdated,
+		karpkit.CodeCRDsAhead, karpkit.CodeServerRefuses, karpkit.CodeFieldConflict, karpkit.CodeNodesReplaced,
+		karpkit.CodeApplyIncomplete, karpkit.CodeImmutableField, karpkit.CodeDuplicateName:
+		return true
+	default:
+		return option.Binding(f.Code)
+	}
+}
+
+// some lists the first few items as prose.
+func some(items []string) string {
+	const shown = 3
+	if len(items) > shown+1 {
+		items = append(items[:shown:shown], fmt.Sprintf("%d more", len(items)-shown))
+	}
+	return text.List(items, "and")
+}
+
+// conclude returns a call's findings and its error: a plain one if it had any.
+func conclude(findings karpkit.Findings, options option.Set, err error) (karpkit.Findings, error) {
+	findings = finish(findings, options)
+	if err != nil {
+		return findings, err
+	}
+	return findings, findings.Err()
+}
+
+// inStep is the option for a step of a call, which leaves to [finish] what only
+// the end of the call should decide: warnings do not stop it, and a duplicate,
+// which one cluster cannot hold, is not ignored.
+func inStep(options *option.Set) {
+	options.Strict = false
+	options.Ignored = slices.DeleteFunc(options.Ignored, func(code karpkit.Code) bool { return code == karpkit.CodeDuplicateName })
+}

@@ -1,0 +1,243 @@
+package cluster
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/karpkit/karpkit"
+	"github.com/karpkit/karpkit/internal/input"
+	"github.com/karpkit/karpkit/internal/manifest"
+	"github.com/karpkit/karpkit/internal/release"
+	"github.com/karpkit/karpkit/internal/text"
+	"github.com/karpkit/karpkit/internal/tree"
+	"github.com/karpkit/karpkit/internal/wire"
+	"github.com/karpkit/karpkit/karpenter"
+	"github.com/karpkit/karpkit/nodeclass"
+	"github.com/karpkit/karpkit/versions"
+)
+
+// setOf returns the objects behind manifests, with their positions. Package
+// karpenter exports no way to them, since that would be public API.
+func setOf(m *karpenter.Manifests) *input.Set {
+	if m != nil {
+		for _, field := range reflect.ValueOf(m).Elem().Fields() {
+			if field.Type() == reflect.TypeFor[*input.Set]() && !field.IsNil() {
+				return (*input.Set)(field.UnsafePointer())
+			}
+		}
+	}
+	return input.FromTrees(nil)
+}
+
+// addManifests validates manifests as one cluster's, with the live classes that
+// their pools point at, and makes an item of each whole pool and class.
+func (p *plan) addManifests(given *input.Set) {
+	var whole, patches []*input.Object
+	var roots []*tree.Node
+	inInput := map[key]bool{}
+	for _, o := range given.Objects {
+		if o.Partial {
+			patches = append(patches, o)
+		} else {
+			whole, roots, inInput[key{o.Kind, o.Name}] = append(whole, o), append(roots, o.Root), true
+		}
+	}
+	var borrowed []*tree.Node
+	for _, o := range whole {
+		if class := classKey(o); !inInput[class] && p.live.byKey[class] != nil {
+			borrowed, inInput[class] = append(borrowed, toTree(p.live.byKey[class])), true
+		}
+	}
+
+	// Folders no longer tell clusters apart, so the set is made anew without them.
+	set := input.FromTrees(slices.Concat(roots, borrowed))
+	for i, o := range whole {
+		set.Objects[i].File, set.Objects[i].Parsed = o.File, o.Parsed
+		p.add(&item{Object: set.Objects[i]})
+	}
+	set.Objects = append(set.Objects, patches...)
+	set.Files, set.Others, set.Findings = given.Files, given.Others, given.Findings
+	p.sort = set.Sort
+
+	findings := without(set.Validate(p.Target), input.FromTrees(borrowed).Validate(p.Target))
+	for i, f := range findings {
+		if f.Code == karpkit.CodeAPINotServed && p.Target.API() == versions.Beta && slices.Contains(p.Served, versions.V1) {
+			findings[i].Message += "; the server has v1 only so that an upgrade can be rolled back"
+		}
+	}
+	p.findings = append(p.findings, findings...)
+	for _, it := range p.items {
+		if name := it.AWSClassName(); name != "" {
+			p.checkClassExists(it.Finding(it.ClassRef().Get("name"), "", "", "", ""), classKey(it.Object), inInput)
+		}
+	}
+	p.noteLeftOut(patches, given.Others)
+}
+
+// classKey returns the key of the AWS class that a pool points at. Its name is
+// empty for anything else.
+func classKey(o *input.Object) key {
+	return key{release.Type{API: o.Type.API, Role: release.Class}.Kind(), o.AWSClassName()}
+}
+
+// noteLeftOut reports the documents that are not sent to the server.
+func (p *plan) noteLeftOut(patches, others []*input.Object) {
+	if !p.writes() {
+		for _, o := range patches {
+			p.report(o.Finding(nil, karpkit.SeverityInfo, karpkit.CodeNotModelled,
+				"this is a kustomize patch, so it is not part of the dry run or the comparison", "pass the output of kustomize build"))
+		}
+		return
+	}
+	// These say only that a document was not checked.
+	p.findings = slices.DeleteFunc(p.findings, func(f karpkit.Finding) bool { return f.Code == karpkit.CodeNotModelled })
+	refused := map[string]bool{}
+	for _, f := range p.findings.WithSeverity(karpkit.SeverityError) {
+		refused[f.Object] = true
+	}
+	for _, o := range others {
+		switch {
+		case refused[o.ID()]:
+		case tree.HasPlaceholder(o.APIVersion) || tree.HasPlaceholder(o.Kind):
+			p.report(o.Finding(nil, karpkit.SeverityError, karpkit.CodePlaceholder,
+				"the apiVersion or kind holds a placeholder, so it is not known what this is", "fill it in first"))
+		default:
+			p.report(o.Finding(nil, karpkit.SeverityWarning, karpkit.CodeNotModelled,
+				"only pools and classes are applied, so this was left out", "apply it with kubectl"))
+		}
+	}
+	const fix = "pass the output of kustomize build"
+	for _, o := range patches {
+		p.report(o.Finding(nil, karpkit.SeverityError, karpkit.CodeUnsupported, "this is a kustomize patch, which cannot be applied as it stands", fix))
+	}
+}
+
+// noteHiddenPatches refuses the patches that are not documents of their own:
+// applying their bases alone would undo them.
+func (p *plan) noteHiddenPatches(given *input.Set) {
+	for _, k := range given.Patches.Kustomizations {
+		for _, patch := range k.Patches {
+			if (patch.Path == "" || patch.Body == nil || patch.JSON6902) && mayPatchOurs(patch) {
+				f := note(karpkit.SeverityError, karpkit.CodeUnsupported,
+					"this kustomize patch would not be applied to its object", "pass the output of kustomize build")
+				f.File, f.Path = k.Object.Document.File.Name, patch.Entry.Path()
+				f.Line, f.Column = patch.Entry.Position()
+				p.report(f)
+			}
+		}
+	}
+}
+
+func mayPatchOurs(patch manifest.Patch) bool {
+	kind := patch.Target.Kind.Str()
+	if kind == "" && patch.Body != nil && len(patch.Body.Documents) == 1 {
+		kind = patch.Body.Documents[0].Root.Get("kind").Str()
+	}
+	return kind == "" || slices.ContainsFunc(release.Types(), func(t release.Type) bool { return t.Kind() == kind })
+}
+
+// addConfig renders a config, with the live classes that its pools point at,
+// and makes an item of each object.
+func (p *plan) addConfig(config karpenter.Config) {
+	classKind := release.Type{API: release.API(p.Target.API()), Role: release.Class}.Kind()
+	poolKind := release.Type{API: release.API(p.Target.API()), Role: release.Pool}.Kind()
+	inInput := map[key]bool{}
+	for _, class := range config.Classes {
+		inInput[key{classKind, class.Name}] = true
+	}
+	// A live class is needed to render only where it is copied to hold a pool's
+	// kubelet settings. Elsewhere its own faults must not stop the render.
+	var borrowed, needed []nodeclass.Spec
+	copied := map[string]bool{}
+	for _, pool := range config.Pools {
+		copied[pool.Class.Name] = copied[pool.Class.Name] || pool.Kubelet != nil && p.Target.API() == versions.V1
+	}
+	for _, pool := range config.Pools {
+		class := key{classKind, pool.Class.Name}
+		if !wire.IsAWSRef(pool.Class) || class.name == "" {
+			continue
+		}
+		if !inInput[class] && p.live.byKey[class] != nil {
+			spec := p.borrow(class, copied[class.name])
+			if borrowed, inInput[class] = append(borrowed, spec), true; copied[class.name] {
+				needed = append(needed, spec)
+			}
+		}
+		p.checkClassExists(karpkit.Finding{Object: key{poolKind, pool.Name}.String(), Path: "Class.Name"}, class, inInput)
+	}
+
+	options := append(slices.Clone(p.options), inStep)
+	result, err := karpenter.Config{Pools: config.Pools, Classes: slices.Concat(config.Classes, needed)}.Render(p.Target, options...)
+	findings := result.Findings
+	if len(borrowed) > 0 {
+		all, _ := karpenter.Config{Pools: config.Pools, Classes: slices.Concat(config.Classes, borrowed)}.Validate(p.Target, options...)
+		theirs, _ := karpenter.Config{Classes: borrowed}.Validate(p.Target, options...)
+		findings = append(without(all, theirs), findings.WithSeverity(karpkit.SeverityError)...)
+	}
+	p.findings = append(p.findings, p.withoutEchoes(findings)...)
+	p.partial = err != nil
+
+	var roots []*tree.Node
+	for i, o := range result.Objects {
+		if i < len(config.Classes) || i >= len(config.Classes)+len(needed) {
+			roots = append(roots, toTree(o))
+		}
+	}
+	for _, o := range input.FromTrees(roots).Objects {
+		p.add(&item{Object: o, renderedFor: p.Target})
+	}
+}
+
+// borrow reads a live class as a spec. What a spec cannot hold of it matters
+// only if it is copied.
+func (p *plan) borrow(class key, copied bool) nodeclass.Spec {
+	r := input.FromTrees([]*tree.Node{toTree(p.live.byKey[class])}).Objects[0].Read(p.Target)
+	if copied {
+		p.report(r.Losses(p.optionSet).WithSeverity(karpkit.SeverityError)...)
+	}
+	spec := r.Class.Spec
+	// Helm and Argo CD would take a copy with their labels for their own.
+	spec.ObjectLabels, spec.ObjectAnnotations = nil, nil
+	return spec
+}
+
+// withoutEchoes drops that kubelet settings have no class to go to, for the
+// pools whose class is reported as not found.
+func (p *plan) withoutEchoes(findings karpkit.Findings) karpkit.Findings {
+	classless := map[string]bool{}
+	for _, f := range finish(p.findings, p.optionSet) {
+		classless[f.Object] = classless[f.Object] || f.Code == karpkit.CodeClassNotFound
+	}
+	return slices.DeleteFunc(findings, func(f karpkit.Finding) bool {
+		return f.Code == karpkit.CodeUnsupported && f.Path == "Kubelet" && classless[f.Object]
+	})
+}
+
+// checkClassExists reports, at a pool's reference, a class that is nowhere or
+// is on its way out.
+func (p *plan) checkClassExists(at karpkit.Finding, class key, known map[key]bool) {
+	live := p.live.byKey[class]
+	switch {
+	case len(p.live.denials) > 0, tree.HasPlaceholder(class.name):
+	case !known[class]:
+		at.Severity, at.Code, at.Fix = karpkit.SeverityError, karpkit.CodeClassNotFound, "add the class, or correct the name"
+		at.Message = fmt.Sprintf("the %s %s is neither in the input nor in the cluster, so the pool launches nothing", class.kind, text.Quote(class.name))
+		if p.input == nil {
+			at.Message = fmt.Sprintf("the cluster has no %s %s, so the pool launches nothing", class.kind, text.Quote(class.name))
+		}
+		p.report(at)
+	case live != nil && live.GetDeletionTimestamp() != nil:
+		at.Severity, at.Code, at.Message, at.Fix = karpkit.SeverityWarning, karpkit.CodeBeingDeleted, beingDeleted(class), beingDeletedFix
+		p.report(at)
+	}
+}
+
+// without returns the findings that are not among those of some objects alone.
+func without(findings, theirs karpkit.Findings) karpkit.Findings {
+	seen := map[string]bool{}
+	for _, f := range theirs {
+		seen[f.String()] = f.Object != ""
+	}
+	return slices.DeleteFunc(findings, func(f karpkit.Finding) bool { return len(seen) > 0 && seen[f.String()] })
+}

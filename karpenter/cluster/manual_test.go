@@ -1,0 +1,49 @@
+package cluster_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/karpkit/karpkit/internal/conformance/judge"
+)
+
+func testExamples(t *testing.T, l *lab) {
+	v := l.karpenter(t, judge.Pinned(t))
+	restConfig = l.Config
+	equal(t, "ExampleDetect", printed(t, ExampleDetect), v+" v1\n")
+	equal(t, "ExampleApply", printed(t, ExampleApply), "EC2NodeClass/spark created\nNodePool/spark created\n")
+	equal(t, "ExamplePreflight", printed(t, ExamplePreflight), "spark replaces-nodes\n")
+	equal(t, "ExampleExport", printed(t, ExampleExport), "spark uses spark\n")
+}
+
+func printed(t *testing.T, example func()) string {
+	t.Helper()
+	file, err := os.Create(filepath.Join(t.TempDir(), "stdout"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	defer func(stdout *os.File) { os.Stdout = stdout }(os.Stdout)
+	os.Stdout = file
+	example()
+	output, err := os.ReadFile(file.Name())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(output)
+}
+
+func TestManualQuotesExamples(t *testing.T) {
+	examples, err := os.ReadFile("example_test.go")
+	if err != nil {
+		t.Fatal(err)
+	}
+	flat := func(code string) string { return strings.ReplaceAll(code, "\t", "") }
+	for _, snippet := range snippets(t, "go") {
+		if !strings.Contains(flat(string(examples)), flat(snippet)) {
+			t.Errorf("not part of an example:\n%s", snippet)
+		}
+	}
+}

@@ -1,0 +1,226 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/karpkit/karpkit"
+	"github.com/karpkit/karpkit/internal/input"
+	"github.com/karpkit/karpkit/internal/option"
+	"github.com/karpkit/karpkit/internal/release"
+	"github.com/karpkit/karpkit/internal/text"
+	"github.com/karpkit/karpkit/internal/tree"
+	"github.com/karpkit/karpkit/karpenter"
+	"github.com/karpkit/karpkit/versions"
+)
+
+// plan is an input on its way to a cluster: all that Preflight and Apply share.
+type plan struct {
+	*site
+	input     karpenter.Input
+	options   []karpenter.Option
+	optionSet option.Set
+	// manager is the field manager of an apply, and empty in a preflight.
+	manager                         string
+	takeOwnership, allowReplacement bool
+
+	live  *snapshot
+	items []*item
+	byID  map[string]*item
+	// partial is set if some of the input gave no item.
+	partial    bool
+	comparison *karpenter.Comparison
+	// findings holds those about the input, and sort puts them in its order.
+	findings karpkit.Findings
+	sort     func(karpkit.Findings)
+}
+
+// item is one object of the input.
+type item struct {
+	*input.Object
+	// renderedFor is set for an object that came from a spec.
+	renderedFor versions.Target
+	// schema is the release's, and nil if that does not run the type.
+	schema *release.Schema
+	// live is nil for a new object, and after is what the server would store.
+	live, after *unstructured.Unstructured
+	// unsent is set if a dry run would only repeat what is known.
+	unsent bool
+	// verdict holds what the server had to say.
+	verdict karpkit.Findings
+	written bool
+}
+
+func (p *plan) writes() bool { return p.manager != "" }
+
+func (p *plan) report(findings ...karpkit.Finding) { p.findings = append(p.findings, findings...) }
+
+func (p *plan) add(it *item) {
+	it.live, it.schema = p.live.byKey[key{it.Kind, it.Name}], release.Version(p.Target.Karpenter()).Schema(it.Type)
+	p.items = append(p.items, it)
+	if p.byID[it.ID()] == nil {
+		p.byID[it.ID()] = it
+	}
+}
+
+// at returns a finding at a node of the item, with the path that the user wrote.
+func (it *item) at(n *tree.Node, severity karpkit.Severity, code karpkit.Code, message, fix string) karpkit.Finding {
+	f := it.Finding(n, severity, code, message, fix)
+	if n != nil && !it.renderedFor.IsZero() {
+		f.Path = it.Read(it.renderedFor).Mappings()[0].SpecPath(n, "")
+	}
+	return f
+}
+
+// nearest returns the node at a path as a tree or the server spells it, or else
+// its nearest written parent. It returns nil for the object as a whole.
+func (it *item) nearest(path string) *tree.Node {
+	var found *tree.Node
+	var visit func(n *tree.Node, dotted string)
+	visit = func(n *tree.Node, dotted string) {
+		if !tree.PathWithin(path, dotted) && !tree.PathWithin(path, n.Path()) {
+			return
+		}
+		found = n
+		for i, child := range n.Children {
+			if n.Kind == tree.List {
+				visit(child, tree.ItemPath(dotted, i))
+			} else {
+				visit(child, dotted+"."+child.Key)
+			}
+		}
+	}
+	for _, member := range it.Root.Members() {
+		visit(member, member.Key)
+	}
+	return found
+}
+
+// prepare does everything short of writing. Its error is a plain one.
+func (p *plan) prepare(ctx context.Context) error {
+	if err := p.load(ctx); err != nil {
+		return err
+	}
+	if len(p.live.denials) == 0 { // whether the class exists is then known
+		p.findings = slices.DeleteFunc(p.findings, func(f karpkit.Finding) bool { return f.Code == karpkit.CodeClassNotInInput })
+	}
+	if p.input == nil {
+		return nil
+	}
+	p.checkItems()
+	if err := each(p.items, func(it *item) error { return p.dryRun(ctx, it) }); err != nil {
+		return err
+	}
+	for _, it := range p.items {
+		p.report(it.verdict...)
+	}
+	p.compare()
+	return nil
+}
+
+// load reads the live objects and validates the input beside them.
+func (p *plan) load(ctx context.Context) (err error) {
+	api := release.API(p.Target.API())
+	manifests, isManifests := p.input.(*karpenter.Manifests)
+	given := setOf(manifests)
+	if len(given.Objects) > 0 {
+		api = given.Objects[0].Type.API
+	}
+	if p.live, err = p.readLive(ctx, api); err != nil {
+		return err
+	}
+	p.byID = map[string]*item{}
+	p.report(p.live.denials...)
+	switch config := p.input.(type) {
+	case nil:
+		if len(p.live.objects) > 0 {
+			manifests, _ = karpenter.FromObjects(p.live.objects...) // validating reports the same
+			p.addManifests(setOf(manifests))
+		}
+	case karpenter.Config:
+		p.addConfig(config)
+	case *karpenter.Config:
+		if config == nil {
+			return fmt.Errorf("the input is a nil %T", config)
+		}
+		p.addConfig(*config)
+	default:
+		if !isManifests {
+			return fmt.Errorf("the input is a %T, not a karpenter.Config or *karpenter.Manifests", config)
+		}
+		p.addManifests(given)
+		if p.partial = len(given.Findings) > 0; p.writes() {
+			p.noteHiddenPatches(given)
+		}
+	}
+	return nil
+}
+
+// checkItems finds what is wrong on this cluster without asking it again, and
+// marks the items that are not worth a dry run.
+func (p *plan) checkItems() {
+	if p.writes() { // each placeholder is an error instead
+		p.findings = slices.DeleteFunc(p.findings, func(f karpkit.Finding) bool {
+			return f.Code == karpkit.CodePlaceholder && f.Severity != karpkit.SeverityError
+		})
+	}
+	refused := map[string]bool{}
+	for _, f := range p.findings {
+		refused[f.Object] = refused[f.Object] || binds(f)
+	}
+	for _, it := range p.items {
+		before := len(p.findings)
+		placeholders := input.Placeholders(it.Root)
+		if p.writes() {
+			for _, n := range placeholders {
+				p.report(it.at(n, karpkit.SeverityError, karpkit.CodePlaceholder,
+					text.Quote(input.PlaceholderText(n))+" holds a placeholder, which would be stored as it is", "fill it in first"))
+			}
+		}
+		if !refused[it.ID()] {
+			p.checkAgainstCRD(it)
+		}
+		it.unsent = refused[it.ID()] || len(placeholders) > 0 || len(p.findings) > before
+		if it.live != nil && it.live.GetDeletionTimestamp() != nil {
+			p.report(it.at(nil, karpkit.SeverityWarning, karpkit.CodeBeingDeleted, beingDeleted(keyOf(it.live)), beingDeletedFix))
+		}
+		if other := namesake(it.Type, it.Name); it.Type.Role == release.Pool && it.live == nil && p.live.byKey[other] != nil {
+			p.report(it.at(nil, karpkit.SeverityWarning, karpkit.CodeNameInBothAPIs,
+				fmt.Sprintf("this is a new pool beside %s, which keeps its nodes and goes on launching more", other),
+				"to change that pool, write its API; to move off it, taint it, replace its nodes and delete it"))
+		}
+	}
+}
+
+// checkAgainstCRD finds what the release takes but this cluster's CRDs do not.
+func (p *plan) checkAgainstCRD(it *item) {
+	d := p.definitions.of(it.Type)
+	if d == nil {
+		p.report(it.at(it.Root.Get("apiVersion"), karpkit.SeverityError, karpkit.CodeAPINotServed,
+			fmt.Sprintf("Karpenter %s runs %s %s, but the cluster's CRDs do not serve it", p.Target.Karpenter(), it.Kind, it.APIVersion),
+			fmt.Sprintf("convert it with karpkit migrate --to %s, or install all of that release's CRDs", p.Target.Karpenter())))
+		return
+	}
+	for _, n := range d.schema.spec().unknownFields(it.Root.Get("spec")) {
+		if tree.HasPlaceholder(n.Key) {
+			continue
+		}
+		code, fix := p.skew, p.skewFix()
+		if code == "" { // the release is newer than karpkit knows
+			code, fix = karpkit.CodeServerRefuses, "correct or remove the field, or upgrade the CRDs"
+		}
+		p.report(it.at(n, karpkit.SeverityError, code,
+			fmt.Sprintf("the cluster's %s CRD has no field %s, so the server would drop or refuse it", it.Kind, n.Path()), fix))
+	}
+}
+
+// conclude returns every finding of the call, and its error.
+func (p *plan) conclude(err error, aboutCluster ...karpkit.Finding) (karpkit.Findings, error) {
+	if p.sort != nil {
+		p.sort(p.findings)
+	}
+	return conclude(slices.Concat(p.Installation.Findings, aboutCluster, p.findings), p.optionSet, err)
+}

@@ -1,0 +1,41 @@
+package cluster
+
+import (
+	"context"
+	"slices"
+
+	"k8s.io/client-go/rest"
+
+	"github.com/karpkit/karpkit"
+	"github.com/karpkit/karpkit/internal/option"
+	"github.com/karpkit/karpkit/karpenter"
+)
+
+// Preflight says what applying a [karpenter.Config] or *[karpenter.Manifests]
+// would do, and never writes. It detects the target, looks for programs that
+// compete with Karpenter, validates the input together with the live classes
+// that it points at, runs it through the server as a strict dry run, and
+// compares the outcome with the live objects.
+//
+// Live objects that the input lacks stay as they are. The dry run is made as the
+// field manager that has set most of each object, so what that manager wrote and
+// the input lacks is removed, and what others wrote stays.
+//
+// With a nil input it checks the cluster and its live objects alone. The result
+// is never nil.
+func Preflight(ctx context.Context, config *rest.Config, input karpenter.Input, options ...karpenter.Option) (*Report, error) {
+	s, err := detect(ctx, config)
+	p := &plan{site: s, input: input, options: options, optionSet: option.Collect(options)}
+	var rivals karpkit.Findings
+	if err == nil && s.Findings.Err() == nil {
+		if rivals, err = s.rivals(ctx); err == nil {
+			err = p.prepare(ctx)
+		}
+	}
+	// A preflight goes on without a permission, so a reader may choose to do without it.
+	if slices.Contains(p.optionSet.Ignored, karpkit.CodePermissionMissing) {
+		p.findings = slices.DeleteFunc(p.findings, func(f karpkit.Finding) bool { return f.Code == karpkit.CodePermissionMissing })
+	}
+	findings, err := p.conclude(err, rivals...)
+	return &Report{Installation: s.Installation, Comparison: p.comparison, Findings: findings}, err
+}
