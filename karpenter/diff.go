@@ -38,8 +38,8 @@ const (
 
 // Comparison is what [Diff] gives.
 type Comparison struct {
-	// Changes is never nil. It follows the order of the new side's objects,
-	// and then has those that were deleted.
+	// Changes is never nil. It follows the order of the new side's objects;
+	// deleted objects and kustomize patches come after those.
 	Changes []Change `json:"changes"`
 	// Pools holds the pools that a change bears on, sorted by name. It is never nil.
 	Pools    []PoolImpact     `json:"pools"`

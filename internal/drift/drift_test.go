@@ -142,6 +142,8 @@ func TestFolders(t *testing.T) {
 		{"one cluster is deleted", files{"old/a/k.yaml": pool, "old/b/k.yaml": heavy}, files{"new/b/k.yaml": heavy}, []string{gone}},
 		{"one cluster is added", files{"old/b/k.yaml": heavy}, files{"new/a/k.yaml": pool, "new/b/k.yaml": heavy}, []string{added}},
 		{"files move", files{"old/k.yaml": plain}, files{"new/classes/k.yaml": tagged, "new/pools/k.yaml": pool}, []string{tag}},
+		{"a nearer class takes over", files{"old/k.yaml": stream(v1Class), "old/a/k.yaml": pool},
+			files{"new/k.yaml": stream(v1Class), "new/a/k.yaml": changed}, []string{"EC2NodeClass/main" + keeps + " []", tag}},
 		{"it is ambiguous", files{"old/a/k.yaml": pool, "old/b/k.yaml": pool}, files{"new/a/k.yaml": pool, "new/c/k.yaml": pool}, []string{added, gone, "warning unpaired"}},
 	} {
 		t.Run(test.name, func(t *testing.T) { expect(t, diffFiles(t, "1.14.1", test.before, test.after), test.want...) })
@@ -174,6 +176,10 @@ func TestPatches(t *testing.T) {
 		{"a patch is added", overlay("old", "", ""), overlay("new", file, merge("role: b")), []string{"EC2NodeClass/main spec.role" + may + " [web]", warning}},
 		{"an operation differs", overlay("old", operation("NodePool", "1"), ""), overlay("new", operation("NodePool", "2"), ""),
 			[]string{"NodePool/* spec.weight" + may + " [web]", warning}},
+		{"a target has only a name", overlay("old", "", ""), overlay("new", strings.Replace(operation("web", "2"), "kind", "name", 1), ""),
+			[]string{"NodePool/web spec.weight" + may + " [web]", warning}},
+		{"overlays alone are the same", files{"old/kustomization.yaml": "patches: [" + operation("NodePool", "1") + "]"},
+			files{"new/kustomization.yaml": "patches: [" + operation("NodePool", "1") + "]"}, []string{"warning no-objects"}},
 		{"another kind's patch differs", overlay("old", operation("Service", "1"), ""), overlay("new", operation("Service", "2"), ""), nil},
 	} {
 		t.Run(test.name, func(t *testing.T) { expect(t, diffFiles(t, "1.14.1", test.before, test.after), test.want...) })

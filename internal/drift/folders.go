@@ -28,7 +28,8 @@ func elements(dir string) []string {
 
 // align starts from the folder that holds all of a side. That is too deep if
 // the side lacks some of the other's folders, so it tries those above as well.
-func align(olds, news []*input.Object) folders {
+func align(before, after *input.Set) folders {
+	olds, news := landmarks(before), landmarks(after)
 	common := folders{commonRoot(olds), commonRoot(news)}
 	best, most := common, common.matches(olds, news)
 	for up := root(1); up <= max(common.old, common.new) && most < min(len(olds), len(news)); up++ {
@@ -44,13 +45,26 @@ func align(olds, news []*input.Object) folders {
 	return best
 }
 
-func commonRoot(objects []*input.Object) root {
+// landmarks returns the folders of a side's objects and kustomizations. Kinds
+// are left out, since a migration changes them.
+func landmarks(s *input.Set) []place {
+	places := make([]place, 0, len(s.Objects))
+	for _, o := range s.Objects {
+		places = append(places, place{name: o.Name, dir: o.Dir})
+	}
+	for _, k := range s.Patches.Kustomizations {
+		places = append(places, place{dir: k.Dir})
+	}
+	return places
+}
+
+func commonRoot(objects []place) root {
 	if len(objects) == 0 {
 		return 0
 	}
-	common := elements(objects[0].Dir)
+	common := elements(objects[0].dir)
 	for _, o := range objects[1:] {
-		parts, n := elements(o.Dir), 0
+		parts, n := elements(o.dir), 0
 		for n < len(common) && n < len(parts) && common[n] == parts[n] {
 			n++
 		}
@@ -59,16 +73,15 @@ func commonRoot(objects []*input.Object) root {
 	return root(len(common))
 }
 
-// matches counts the objects that have a counterpart in the corresponding
-// folder. Kinds are left out, since a migration changes them.
-func (f folders) matches(olds, news []*input.Object) int {
+// matches counts the landmarks that have a counterpart in the corresponding folder.
+func (f folders) matches(olds, news []place) int {
 	present := make(map[place]bool, len(olds))
 	for _, o := range olds {
-		present[place{name: o.Name, dir: f.old.relative(o.Dir)}] = true
+		present[place{name: o.name, dir: f.old.relative(o.dir)}] = true
 	}
 	count := 0
 	for _, o := range news {
-		if present[place{name: o.Name, dir: f.new.relative(o.Dir)}] {
+		if present[place{name: o.name, dir: f.new.relative(o.dir)}] {
 			count++
 		}
 	}

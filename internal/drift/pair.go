@@ -41,7 +41,7 @@ type place struct{ kind, name, dir, file string }
 // folder, else anywhere if each side has only one of that name.
 func (c *comparison) pairObjects() {
 	olds, news := whole(c.before), whole(c.after)
-	c.folders = align(c.before.Objects, c.after.Objects)
+	c.folders = align(c.before, c.after)
 	oldOf, taken := map[*input.Object]*input.Object{}, map[*input.Object]bool{}
 	match := func(locate func(o *input.Object, r root) (place, bool)) {
 		waiting := map[place][]*input.Object{}
@@ -66,12 +66,14 @@ func (c *comparison) pairObjects() {
 
 	c.pairOf = make(map[*input.Object]*pair, len(olds)+len(news))
 	for _, o := range news {
-		c.addPair(oldOf[o], o)
+		if p := c.addPair(oldOf[o], o); p.old != nil {
+			c.pairOf[oldOf[o]] = p
+		}
 	}
 	for _, o := range olds {
 		// Removing a duplicate deletes nothing.
 		if !taken[o] && c.before.Earlier(o) == nil {
-			c.addPair(o, nil)
+			c.pairOf[o] = c.addPair(o, nil)
 		}
 	}
 	c.noteUnpaired()
@@ -82,10 +84,10 @@ func whole(s *input.Set) []*input.Object {
 	return slices.DeleteFunc(slices.Clone(s.Objects), func(o *input.Object) bool { return o.Partial })
 }
 
-func (c *comparison) addPair(before, after *input.Object) {
+func (c *comparison) addPair(before, after *input.Object) *pair {
 	p := &pair{}
 	if before != nil {
-		p.old, c.pairOf[before] = newObject(before, c.oldRelease(before, after)), p
+		p.old = newObject(before, c.oldRelease(before, after))
 	}
 	if after != nil {
 		p.new = newObject(after, c.target)
@@ -94,6 +96,7 @@ func (c *comparison) addPair(before, after *input.Object) {
 		c.carryOver(p)
 	}
 	c.pairs = append(c.pairs, p)
+	return p
 }
 
 // oldRelease returns the release that an object of the old side was applied on.
@@ -157,6 +160,7 @@ func (c *comparison) linkPools() {
 			newClasses[p.new.Object] = p
 		}
 	}
+	overrides := map[[2]*pair]*pair{}
 	for _, p := range c.pairs {
 		if p.role() != release.Pool || p.new == nil {
 			continue
@@ -168,6 +172,15 @@ func (c *comparison) linkPools() {
 			}
 		}
 		is := newClasses[c.after.ClassOf(p.new.Object)]
+		if was != nil && is != nil && was != is && was.name() == is.name() {
+			// The name now leads to another folder's class. In the pool's cluster
+			// that is an edit from the one to the other.
+			both := [2]*pair{was, is}
+			if overrides[both] == nil {
+				overrides[both] = c.addPair(was.old.Object, is.new.Object)
+			}
+			was, is = overrides[both], overrides[both]
+		}
 		switch {
 		case is != nil:
 			if p.new.class = is.new; is == was {

@@ -106,19 +106,31 @@ func edits(s *input.Set, r root) []edit {
 	for _, k := range s.Patches.Kustomizations {
 		for _, patch := range k.Patches {
 			if patch.Body != nil {
-				found = append(found, patchEdits(patch, r.relative(k.Dir))...)
+				found = append(found, patchEdits(s, patch, r.relative(k.Dir))...)
 			}
 		}
 	}
 	return found
 }
 
-func patchEdits(patch manifest.Patch, dir string) []edit {
+// impliedKind returns the kind of pool or class that a target without a kind
+// reaches by its group or name, or "".
+func impliedKind(s *input.Set, target manifest.Target) string {
+	group, name := target.Group.Str(), target.Name.Str()
+	for _, t := range slices.Backward(release.Types()) {
+		if strings.HasPrefix(t.APIVersion(), group+"/") || group == "" && len(s.Named(t.Kind(), name)) > 0 {
+			return t.Kind()
+		}
+	}
+	return ""
+}
+
+func patchEdits(s *input.Set, patch manifest.Patch, dir string) []edit {
 	var found []edit
 	// The entry's target, if it has one, overrides what the body names.
 	aim := func(kind, name string) (edit, bool) {
 		if patch.Target.Node != nil {
-			kind, name = cmp.Or(patch.Target.Kind.Str(), kind), patch.Target.Name.Str()
+			kind, name = cmp.Or(patch.Target.Kind.Str(), kind, impliedKind(s, patch.Target)), patch.Target.Name.Str()
 		}
 		if strings.ContainsAny(name, "*+?|[(") {
 			name = "" // a pattern may match any
