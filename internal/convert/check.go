@@ -1,8 +1,8 @@
 package convert
 
 import (
-	"fmt"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/karpkit/karpkit"
@@ -26,7 +26,7 @@ func (p *Plan) Check(objects []Object) {
 		// all weighed before any is filed.
 		var fresh []wire.Problem
 		for _, c := range check.Object(o.Root, o.From.Type, release.Version(p.target.Karpenter()), check.Options{}) {
-			path := o.SpecPath(c.Node, c.Member)
+			path := o.blame(c.Node, c.Member)
 			if o.isFresh(path) {
 				fresh = append(fresh, wire.Problem{Path: path, Severity: c.Severity, Code: c.Code, Message: c.Message, Fix: c.Fix})
 			}
@@ -66,14 +66,32 @@ func (p *Plan) InstanceTypes(pool *Source) []string {
 	return rules.InstanceTypes(p.target, pool.asPool())
 }
 
+// blame returns the spec path of a node. Where alpha joins several terms into
+// one value, that is the list of them.
+func (o Object) blame(node *tree.Node, member string) string {
+	path := o.SpecPath(node, member)
+	list, _, indexed := strings.Cut(path, "[")
+	joined := func(l wire.Link) bool { return l.Node == node && l.Absent == "" && l.Path != path }
+	if indexed && member == "" && o.From.Type.API == release.Alpha && slices.ContainsFunc(o.Links, joined) {
+		return list
+	}
+	return path
+}
+
 // checkText refuses bytes that JSON and YAML would replace.
 func (o Object) checkText() {
 	o.Root.Walk(func(n *tree.Node) bool {
-		if !utf8.ValidString(n.Text) || !utf8.ValidString(n.Key) {
+		bad := n.Key
+		if utf8.ValidString(bad) {
+			bad = n.Text
+		}
+		if utf8.ValidString(bad) {
+			return true
+		}
+		if path := o.blame(n, ""); o.isFresh(path) {
 			o.report(wire.Problem{
-				Path: o.SpecPath(n, ""), Severity: karpkit.SeverityError, Code: karpkit.CodeInvalidValue,
-				Message: fmt.Sprintf("%s is not valid UTF-8", text.Quote(n.Key+": "+n.Text)),
-				Fix:     "use text; encode binary data first",
+				Path: path, Severity: karpkit.SeverityError, Code: karpkit.CodeInvalidValue,
+				Message: text.Quote(bad) + " is not valid UTF-8", Fix: "use text; encode binary data first",
 			})
 		}
 		return true

@@ -137,7 +137,10 @@ func (p *Plan) Encode() []Object {
 			if pool.Kubelet == nil && s.uses != nil {
 				pool.Kubelet, kubeletFrom = s.uses.class.Kubelet, s.uses
 			}
-		case pool.Kubelet == nil:
+		case pool.Kubelet == nil, pool.Class.Name == "":
+		case !wire.IsAWSRef(pool.Class):
+			s.fitter.Lose("Kubelet", "from 1.0 kubelet settings go on the class, and the pool's class is another provider's",
+				"set them on that class yourself")
 		case s.uses == nil:
 			s.fitter.Lose("Kubelet", fmt.Sprintf("from 1.0 kubelet settings go on the class, and the AWS class %s is not in the input",
 				text.Quote(pool.Class.Name)), "add the class, move the settings to it")
@@ -163,7 +166,7 @@ func (p *Plan) Encode() []Object {
 }
 
 func (p *Plan) encodeClass(s *Source) Object {
-	if p.target.API() != versions.V1 && !s.used && !SameKubelet(s.class.Kubelet, nil) {
+	if p.target.API() != versions.V1 && !s.used && s.Name != "" && !SameKubelet(s.class.Kubelet, nil) {
 		s.fitter.Lose("Kubelet", "before 1.0 kubelet settings go on pools, and no pool in the input uses this class",
 			"add its pools, move the settings to them")
 	}

@@ -25,11 +25,11 @@ func (f *Fitter) Class(given nodeclass.Spec) *nodeclass.Spec {
 	f.kubelet(&class.Kubelet)
 
 	tracking := &class.ConnectionTracking
+	lose(f, tracking.TCPEstablished != nil || tracking.UDPStream != nil || tracking.UDP != nil, tracking,
+		"ConnectionTracking", versions.FeatureConnectionTracking, "connectionTracking")
 	f.whole(tracking.TCPEstablished, time.Second, "ConnectionTracking.TCPEstablished")
 	f.whole(tracking.UDPStream, time.Second, "ConnectionTracking.UDPStream")
 	f.whole(tracking.UDP, time.Second, "ConnectionTracking.UDP")
-	lose(f, tracking.TCPEstablished != nil || tracking.UDPStream != nil || tracking.UDP != nil, tracking,
-		"ConnectionTracking", versions.FeatureConnectionTracking, "connectionTracking")
 	lose(f, class.InstanceStorePolicy != "", &class.InstanceStorePolicy, "InstanceStorePolicy", versions.FeatureInstanceStorePolicy, "instanceStorePolicy")
 	lose(f, class.PublicIP != nil, &class.PublicIP, "PublicIP", versions.FeaturePublicIP, "associatePublicIPAddress")
 	lose(f, class.IPPrefixCount != nil, &class.IPPrefixCount, "IPPrefixCount", versions.FeatureIPPrefixCount, "ipPrefixCount")
@@ -99,7 +99,7 @@ func (f *Fitter) identity(class *nodeclass.Spec) {
 
 func (f *Fitter) selectors(class *nodeclass.Spec) {
 	for i := range class.SecurityGroups {
-		if t := &class.SecurityGroups[i]; t.Name != "" && refuse(f, true, &t.Name, tree.ItemPath("SecurityGroups", i)+".Name",
+		if t := &class.SecurityGroups[i]; t.Name != "" && refuse(f, true, t, tree.ItemPath("SecurityGroups", i)+".Name",
 			versions.FeatureSecurityGroupName, "a security group's name", "select it by ID or by tags") {
 			t.ID = standIn
 		}

@@ -28,10 +28,12 @@ func (f *Fitter) consolidation(pool *nodepool.Spec) {
 		}
 		lose(f, true, policy, "ConsolidationPolicy", versions.FeatureBalancedConsolidation, "the Balanced consolidation policy")
 	default:
-		f.otherPolicy(*policy)
+		if f.otherPolicy(*policy); f.failed("ConsolidationPolicy") {
+			*policy = nodepool.WhenEmpty // which goes with any delay
+		}
 		return
 	}
-	lose(f, after != nil && *after > 0 && !off, &pool.ConsolidateAfter, "ConsolidateAfter",
+	lose(f, after != nil && *after > 0 && !off && !f.failed("ConsolidateAfter"), &pool.ConsolidateAfter, "ConsolidateAfter",
 		versions.FeatureConsolidationDelay, "a consolidateAfter delay for underutilized nodes")
 }
 
@@ -58,8 +60,8 @@ func (f *Fitter) expiry(pool *nodepool.Spec) {
 	if *grace != nil && **grace == nodepool.Never {
 		*grace = nil
 	}
-	f.whole(*grace, time.Second, "TerminationGracePeriod")
 	lose(f, *grace != nil, grace, "TerminationGracePeriod", versions.FeatureTerminationGracePeriod, "terminationGracePeriod")
+	f.whole(*grace, time.Second, "TerminationGracePeriod")
 }
 
 func (f *Fitter) budgets(pool *nodepool.Spec) {

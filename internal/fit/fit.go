@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/karpkit/karpkit"
+	"github.com/karpkit/karpkit/internal/release"
 	"github.com/karpkit/karpkit/internal/text"
 	"github.com/karpkit/karpkit/internal/tree"
 	"github.com/karpkit/karpkit/internal/wire"
@@ -65,18 +66,25 @@ func (f *Fitter) inform(path string, code karpkit.Code, message, fix string) {
 }
 
 func (f *Fitter) lacks(feature versions.Feature, what string) string {
-	target := "Karpenter " + f.Target.Karpenter().String()
-	if f.Target.Serves(versions.Beta) && (f.Target.Serves(versions.Alpha) || f.Target.Serves(versions.V1)) {
-		target += " (" + string(f.Target.API()) + ")"
+	v := f.Target.Karpenter()
+	for _, other := range []versions.API{versions.Alpha, versions.Beta, versions.V1} {
+		if f.Target.WithAPI(other).Supports(feature) {
+			// The feature's own releases would include this one.
+			releases := release.Spans(func(v release.Version) bool {
+				target, _ := versions.NewTarget(v.String(), "") // a known release is valid
+				return target.Supports(feature)
+			})
+			return fmt.Sprintf("Karpenter %s cannot express %s in %s, only in %s; in their default API, %s can", v, what, f.Target.API(), other, releases)
+		}
 	}
-	return fmt.Sprintf("%s cannot express %s; %s can", target, what, feature.Releases())
+	return fmt.Sprintf("Karpenter %s cannot express %s; %s can", v, what, feature.Releases())
 }
 
 // Lose reports a setting that has no place on the target, and that the caller
 // leaves out. That is an error unless loss is allowed.
 func (f *Fitter) Lose(path, why, fix string) {
 	if f.AllowLoss {
-		f.report(path, karpkit.SeverityWarning, karpkit.CodeDropped, why+"; it was left out", "check that you can do without it")
+		f.report(path, karpkit.SeverityWarning, karpkit.CodeDropped, "left out: "+why, "check that you can do without it")
 	} else {
 		f.fail(path, karpkit.CodeUnsupported, why, fix+", or allow loss to have it left out")
 	}

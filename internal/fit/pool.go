@@ -72,7 +72,10 @@ func (f *Fitter) makeExclusive(r *nodepool.Requirement, path string) {
 		return
 	case err != nil || bound < 0:
 		// The wire checks would name an operator that the user did not write.
-		f.fail(path+".Values", karpkit.CodeInvalidValue,
+		if path += ".Values"; len(r.Values) == 1 {
+			path = tree.ItemPath(path, 0)
+		}
+		f.fail(path, karpkit.CodeInvalidValue,
 			fmt.Sprintf("%s takes one whole number, 0 or more, not %s", given, text.Quote(value)), "give it one such number")
 		r.Values = []string{standIn}
 		return

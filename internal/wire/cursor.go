@@ -103,6 +103,10 @@ func (c Cursor) At(key, field string) Cursor {
 	return child
 }
 
+// Item moves to an item of the spec's list, for reporting on one that has no
+// place of its own in the object.
+func (c Cursor) Item(index int) Cursor { return c.child(nil, "", tree.ItemPath(c.path, index)) }
+
 func (c Cursor) child(node *tree.Node, key, path string) Cursor {
 	child := Cursor{c: c.c, node: node, parent: c.node, key: key, path: path, linked: true}
 	if c.node == nil {

@@ -152,8 +152,8 @@ func (s selector) encode(terms []term) selector {
 	}
 	lists, distinct := map[string][]string{}, map[string]bool{}
 	sameKeys := true
-	for _, t := range terms {
-		values := s.values(t)
+	for i, t := range terms {
+		values := s.values(t, i)
 		sameKeys = sameKeys && (len(distinct) == 0 || len(values) == len(lists))
 		for key, value := range values {
 			sameKeys = sameKeys && (len(distinct) == 0 || lists[key] != nil)
@@ -179,11 +179,11 @@ func (s selector) encode(terms []term) selector {
 }
 
 // values returns a term as the keys and single values of a selector.
-func (s selector) values(t term) map[string]string {
-	values := map[string]string{}
+func (s selector) values(t term, index int) map[string]string {
+	values, at := map[string]string{}, s.Item(index)
 	for _, key := range slices.Sorted(maps.Keys(t.Tags)) {
 		if s.field(key) != "" {
-			s.Refuse(karpkit.CodeUnsupported,
+			at.Refuse(karpkit.CodeUnsupported,
 				fmt.Sprintf("Karpenter %s does not read %s as a tag; 0.32.0 and later do", s.Release(), text.Quote(key)),
 				"use the term's own field for it")
 		}
@@ -195,10 +195,10 @@ func (s selector) values(t term) map[string]string {
 		}
 	}
 	if len(t.Tags) == 0 && t.ID == "" && t.Name == "" {
-		s.Refuse(karpkit.CodeMissingField, "a term selects by no ID, name or tag", "fill the term in, or remove it")
+		at.Refuse(karpkit.CodeMissingField, "the term selects by no ID, name or tag", "fill the term in, or remove it")
 	}
 	split := maps.Clone(values)
 	maps.DeleteFunc(split, func(key, _ string) bool { return !s.splits(key) })
-	wire.RefuseCommas(s.Cursor, split)
+	wire.RefuseCommas(at, split)
 	return values
 }

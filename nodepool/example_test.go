@@ -1,0 +1,42 @@
+package nodepool_test
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/karpkit/karpkit/nodepool"
+)
+
+// A base can be forked, because no method changes its receiver.
+func Example() {
+	base := nodepool.New("general", "default").
+		WithCapacityTypes(nodepool.OnDemand).
+		WithRequirements(nodepool.InstanceGeneration.AtLeast(5))
+	batch := base.WithName("batch").
+		WithCapacityTypes(nodepool.Spot) // replaces on-demand, and keeps the generation
+
+	for _, pool := range []nodepool.Spec{base, batch} {
+		for _, r := range pool.Requirements {
+			fmt.Println(pool.Name, r.Key, r.Operator, r.Values)
+		}
+	}
+	// Output:
+	// general karpenter.sh/capacity-type In [on-demand]
+	// general karpenter.k8s.aws/instance-generation Gte [5]
+	// batch karpenter.k8s.aws/instance-generation Gte [5]
+	// batch karpenter.sh/capacity-type In [spot]
+}
+
+// Hold drift back during office hours, and pace all disruption at other times.
+func ExampleSpec_WithBudgets() {
+	pool := nodepool.New("default", "default").WithBudgets(
+		nodepool.MaxPercent(20),
+		nodepool.MaxNodes(0).During("0 9 * * mon-fri", 8*time.Hour).For(nodepool.Drifted),
+	)
+	for _, b := range pool.Budgets {
+		fmt.Printf("%s %q %v\n", b.Nodes, b.Schedule, b.Reasons)
+	}
+	// Output:
+	// 20% "" []
+	// 0 "0 9 * * mon-fri" [Drifted]
+}
