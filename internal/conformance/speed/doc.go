@@ -1,0 +1,3 @@
+// Package speed holds the benchmarks behind docs/performance.md, each with its
+// peer in the same run.
+package speed
