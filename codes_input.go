@@ -25,6 +25,7 @@ const (
 	CodeInputLimit Code = "input-limit"
 
 	// CodeTemplate means that a file is a Helm or Go template, not a manifest.
+	// Beside manifests, one that names nothing of Karpenter's is only an info.
 	//
 	// Fix: render it first, as with helm template, and pass the output.
 	CodeTemplate Code = "template"

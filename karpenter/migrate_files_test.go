@@ -65,6 +65,21 @@ func TestMigrateResolvesEachClusterInItsFolder(t *testing.T) {
 	}.migrate(t, "1.14.1").has("east/class.yaml", "east", "maxPods: 10").has("west/class.yaml", "west", "maxPods: 20")
 }
 
+func TestMigrateCopiesASharedClassIntoEachCluster(t *testing.T) {
+	repository{
+		"base/class.yaml": oldClass(byProfile),
+		"east/p.yaml":     oldPool("p", "kubeletConfiguration: {maxPods: 10}"), "west/p.yaml": oldPool("p", "kubeletConfiguration: {maxPods: 20}"),
+	}.migrate(t, "1.14.1").has("base/class.yaml", "!maxPods").
+		has("east/p.yaml", "metadata: name: nodes-p", "maxPods: 10").has("west/p.yaml", "metadata: name: nodes-p", "maxPods: 20")
+}
+
+func TestMigratePassesOverUnrelatedTemplates(t *testing.T) {
+	const template = "kind: Service\nmetadata:\n  name: {{ .Release.Name }}\n"
+	repository{"p.yaml": oldPool("p"), "chart.yaml": template}.migrate(t, "1.14.1").is("chart.yaml", template).finds(karpkit.CodeTemplate, "info")
+	repository{"p.yaml": oldPool("p"), "chart.yaml": strings.Replace(template, "Service", "Provisioner", 1)}.migrate(t, "1.14.1").fails("template")
+	repository{"chart.yaml": template}.migrate(t, "1.14.1").fails("template")
+}
+
 func TestMigrateKeepsOldObjects(t *testing.T) {
 	both := oneFile(oldPool("p"), oldClass(byProfile)).migrate(t, "0.32.10", karpenter.KeepOld()).
 		has("f.yaml", oldPool("p"), oldClass(byProfile), "kind: NodePool", "kind: EC2NodeClass").finds(karpkit.CodeRequiredStop)

@@ -79,6 +79,9 @@ func apiVersionsOf(kind string) []string {
 // read, what is not modelled, and whether that leaves nothing.
 func (s *Set) Basics() karpkit.Findings {
 	findings := slices.Concat(s.Findings, s.Unmodelled())
+	if len(s.Objects) > 0 {
+		s.excuseOtherTemplates(findings)
+	}
 	if len(findings) == 0 && len(s.Objects) == 0 {
 		f := karpkit.Finding{
 			Severity: karpkit.SeverityError, Code: karpkit.CodeNoObjects,
@@ -90,6 +93,24 @@ func (s *Set) Basics() karpkit.Findings {
 		findings = append(findings, f)
 	}
 	return findings
+}
+
+// excuseOtherTemplates keeps an unrelated chart in a repository from failing it.
+func (s *Set) excuseOtherTemplates(findings karpkit.Findings) {
+	unrelated := map[string]bool{}
+	for _, file := range s.Files {
+		if file.Findings.Has(karpkit.CodeTemplate) {
+			// Without its zero bytes, UTF-16 has the words too.
+			content := strings.ReplaceAll(string(file.Data), "\x00", "")
+			unrelated[file.Name] = !strings.Contains(content, "karpenter.") &&
+				!slices.ContainsFunc(modelledKinds, func(kind string) bool { return strings.Contains(content, kind) })
+		}
+	}
+	for i := range findings {
+		if f := &findings[i]; unrelated[f.File] {
+			f.Severity, f.Message = karpkit.SeverityInfo, "the file is a template that names nothing of Karpenter's, so it was passed over"
+		}
+	}
 }
 
 // Duplicates returns a finding for each object that has the kind and name of

@@ -118,10 +118,8 @@ func (c *conversion) reportProblem(source *convert.Source, p wire.Problem, check
 		return // that is for Validate to say
 	case p.Code == karpkit.CodeBehaviorDiffers && (p.Path == "ExpireAfter" || p.Path == "Budgets" || p.Path == "InstanceProfile"):
 		return // these compare the target with 1.14.1; behavior.go compares it with the source
-	case p.Code == karpkit.CodeDuplicateName && p.Path == "Name":
-		return // pools of several folders may share a class and a name
-	case p.Code == karpkit.CodeClassCopied:
-		p.Severity, p.Fix = karpkit.SeverityWarning, "expect its nodes to be replaced, or give the class's pools the same settings"
+	case p.Code == karpkit.CodeClassCopied, p.Code == karpkit.CodeDuplicateName:
+		return // pools of several folders may share a class and a name, which claimName knows
 	case isError && !checked && (p.Path == "Role" || p.Path == "InstanceProfile"):
 		p.Fix = c.identityFix(source.Name)
 	case isError && checked && !option.Binding(p.Code) && c.hadError(it, p.Code):
@@ -176,7 +174,11 @@ func (c *conversion) assign(objects []convert.Object) {
 	}
 }
 
+// claimName reports the copy of its class that a pool gets.
 func (c *conversion) claimName(pool *item, name string) {
+	c.notePool(pool, "Kubelet", karpkit.SeverityWarning, karpkit.CodeClassCopied,
+		fmt.Sprintf("the class's pools differ in their kubelet settings, so this one now uses a copy named %s", text.Quote(name)),
+		"expect its nodes to be replaced, or give the class's pools the same settings")
 	taken := c.newClassesIn(pool.Dir)
 	if taken[name] || slices.ContainsFunc(release.Types(), func(t release.Type) bool {
 		return t.Role == release.Class && (c.set.InFolder(t.Kind(), name, pool.Dir) != nil || c.set.InFolder(t.Kind(), name, c.class.Dir) != nil)
