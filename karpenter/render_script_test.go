@@ -113,7 +113,7 @@ func TestRenderKeepsOrRefusesOtherUserData(t *testing.T) {
 		{"an unknown format", specScripted(nodeclass.Custom, "[settings]\n", "one"), "0.37.8", nil, []string{"error invalid-value class UserData"}},
 		{"Karpenter's own boundary", specScripted(nodeclass.AL2023, "", "one", "cat <<EOF\n--//\nEOF"), "1.14.1", nil, []string{"error invalid-value class Scripts[1]"}},
 		{"that boundary within a line", specScripted(nodeclass.AL2023, "", "echo --//"), "1.14.1", nil, nil},
-		{"none, which is not blamed on scripts", specScripted(nodeclass.Custom, ""), "1.14.1", nil, []string{"warning unregistered-taint-missing class UserData"}},
+		{"none, which is not blamed on scripts", specScripted(nodeclass.Custom, ""), "1.14.1", nil, []string{"info unregistered-taint-missing class UserData"}},
 		{"a placeholder for the family", specScripted("${FAMILY}", "", "one"), "0.37.8, 1.14.1", nil, []string{"error placeholder class Family"}},
 	})
 }
