@@ -3,6 +3,7 @@ package cluster_test
 import (
 	"errors"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"sync"
 	"testing"
@@ -208,6 +209,24 @@ func testRefusedAmongGood(t *testing.T, l *lab) {
 	applied := l.refused(t, configOf("c", "a", "banned", "z"), cluster.ApplyOptions{}, "error server-refuses NodePool/banned")
 	mentions(t, applied.Findings, karpkit.CodeServerRefuses, "that name is not allowed")
 	equal(t, "objects", l.stored(t, release.V1), nil)
+}
+
+// A webhook that is down is a fault of the installation, not of the connection.
+func testWebhookDown(t *testing.T, l *lab) {
+	l.karpenter(t, judge.Pinned(t))
+	webhook := httptest.NewServer(http.NotFoundHandler()) // it speaks no TLS
+	defer webhook.Close()
+	l.put(t, "test", `{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {name: old}, webhooks: [{
+		name: validation.example.com, sideEffects: None, admissionReviewVersions: [v1], objectSelector: {matchLabels: {watched: "yes"}},
+		clientConfig: {url: 'https://`+webhook.Listener.Addr().String()+`'},
+		rules: [{apiGroups: [karpenter.k8s.aws], apiVersions: ['*'], operations: [CREATE], resources: [ec2nodeclasses]}]}]}`)
+	class := classYAML(`c, labels: {watched: "yes"}`)
+	eventually(t, "the webhook is in force", func() bool {
+		_, err := l.Admit(object(t, class).Object)
+		return err != nil
+	})
+	applied := l.refused(t, parse(t, "c.yaml", class), cluster.ApplyOptions{}, "error server-refuses EC2NodeClass/c")
+	mentions(t, applied.Findings, karpkit.CodeServerRefuses, "validation.example.com")
 }
 
 func testFailureMidway(t *testing.T, l *lab) {

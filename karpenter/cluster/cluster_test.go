@@ -25,6 +25,7 @@ func TestCalls(t *testing.T) {
 	l.run(t, "not for applying", testNotForApplying)
 	l.run(t, "objects from a cluster", testObjectsFromCluster)
 	l.run(t, "refused among good", testRefusedAmongGood)
+	l.run(t, "webhook down", testWebhookDown)
 	l.run(t, "failure midway", testFailureMidway)
 	l.run(t, "being deleted", testBeingDeleted)
 

@@ -23,10 +23,12 @@ func TestDetect(t *testing.T) {
 	l.run(t, "controllers", testControllers)
 	l.run(t, "rollout", testRollout)
 	l.run(t, "gates", testGates)
+	l.run(t, "unreadable settings", testUnreadableSettings)
 	l.run(t, "one namespace", testOneNamespace)
 	l.run(t, "leftover CRDs", testLeftoverCRDs)
 	l.run(t, "skew", testSkew)
 	l.run(t, "every CRD set", testEveryCRDSet)
+	l.run(t, "no discovery", testNoDiscovery) // last, since it changes the default roles
 }
 
 func testEveryCRDSet(t *testing.T, l *lab) {
@@ -275,6 +277,23 @@ func testOneNamespace(t *testing.T, l *lab) {
 	got, err := cluster.Detect(t.Context(), l.bind(t, "local"))
 	expect(t, got.Findings, err, "info permission-missing")
 	equal(t, "release", got.Target.Karpenter().String(), v)
+}
+
+func testUnreadableSettings(t *testing.T, l *lab) {
+	l.karpenter(t, setOf(t, "0.31.5"))
+	got, err := cluster.Detect(t.Context(), l.user(t, "limited", "{apiGroups: [apps, apiextensions.k8s.io], resources: ['*'], verbs: [get, list]}"))
+	expect(t, got.Findings, err, "info permission-missing")
+	mentions(t, got.Findings, karpkit.CodePermissionMissing, "kube-system/karpenter-global-settings")
+}
+
+func testNoDiscovery(t *testing.T, l *lab) {
+	for _, name := range []string{"system:discovery", "system:public-info-viewer"} {
+		if err := l.resource("rbac.authorization.k8s.io/v1", "ClusterRoleBinding", "").Delete(t.Context(), name, metav1.DeleteOptions{}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	got, err := cluster.Detect(t.Context(), l.bind(t, "outsider"))
+	expect(t, got.Findings, err, "info permission-missing", "error permission-missing")
 }
 
 func testLeftoverCRDs(t *testing.T, l *lab) {

@@ -224,3 +224,31 @@ func (p *plan) conclude(err error, aboutCluster ...karpkit.Finding) (karpkit.Fin
 	}
 	return conclude(slices.Concat(p.Installation.Findings, aboutCluster, p.findings), p.optionSet, err)
 }
+
+// checkClassExists reports, at a pool's reference, a class that is nowhere or
+// is on its way out.
+func (p *plan) checkClassExists(at karpkit.Finding, class key, known map[key]bool) {
+	live := p.live.byKey[class]
+	switch {
+	case len(p.live.denials) > 0, tree.HasPlaceholder(class.name):
+	case !known[class]:
+		at.Severity, at.Code, at.Fix = karpkit.SeverityError, karpkit.CodeClassNotFound, "add the class, or correct the name"
+		at.Message = fmt.Sprintf("the %s %s is neither in the input nor in the cluster, so the pool launches nothing", class.kind, text.Quote(class.name))
+		if p.input == nil {
+			at.Message = fmt.Sprintf("the cluster has no %s %s, so the pool launches nothing", class.kind, text.Quote(class.name))
+		}
+		p.report(at)
+	case live != nil && live.GetDeletionTimestamp() != nil:
+		at.Severity, at.Code, at.Message, at.Fix = karpkit.SeverityWarning, karpkit.CodeBeingDeleted, beingDeleted(class), beingDeletedFix
+		p.report(at)
+	}
+}
+
+// without returns the findings that are not among those of some objects alone.
+func without(findings, theirs karpkit.Findings) karpkit.Findings {
+	seen := map[string]bool{}
+	for _, f := range theirs {
+		seen[f.String()] = f.Object != ""
+	}
+	return slices.DeleteFunc(findings, func(f karpkit.Finding) bool { return len(seen) > 0 && seen[f.String()] })
+}

@@ -74,8 +74,9 @@ func dataOnEKS(t *testing.T) map[string][]karpenter.Source {
 // testDataOnEKS takes published pools across the same upgrade.
 func testDataOnEKS(t *testing.T, l *lab) {
 	groups := dataOnEKS(t)
-	// The test server is newer than any cluster that their images were made for.
-	options := cluster.ApplyOptions{Options: []karpenter.Option{ignore(karpkit.CodeImageUnavailable)}}
+	// The test server is newer than any cluster that their images were made for, and
+	// one pool has a consolidation delay that v1beta1 lacks.
+	options := cluster.ApplyOptions{Options: []karpenter.Option{ignore(karpkit.CodeImageUnavailable), karpenter.AllowLoss()}}
 	for _, set := range []judge.Set{setOf(t, "0.37.0"), judge.Pinned(t)} {
 		for name, sources := range groups {
 			t.Run(set.Name+"/"+name, func(t *testing.T) {
@@ -93,6 +94,9 @@ func testDataOnEKS(t *testing.T, l *lab) {
 					if class.Role == "" && class.InstanceProfile == "" { // alpha had a default in the controller's settings
 						config.Classes[i] = class.WithRole("node")
 					}
+				}
+				if name == "v1" {
+					config.Classes = append(config.Classes, classSpec("gpu")) // it is not in the corpus
 				}
 				applied, err := cluster.Apply(t.Context(), l.Config, config, "ours", options)
 				if config.Classes[0].Family == nodeclass.Ubuntu && set.Release.API() == release.V1 {
@@ -160,6 +164,9 @@ func testBothVersions(t *testing.T, l *lab) {
  requirements: [{key: karpenter.sh/capacity-type, operator: In, values: [on-demand]}]}}}}`
 	report := l.preflight(t, parse(t, "all.yaml", documents(classYAML("c"), beta)))
 	equal(t, "changes", changes(report.Comparison), []string{"NodePool/old keeps-nodes old"})
+	mixed := parse(t, "all.yaml", documents(classYAML("c"), beta))
+	l.apply(t, mixed)
+	equal(t, "applied again", names(l.apply(t, mixed).Objects), []string{"EC2NodeClass/c unchanged", "NodePool/old unchanged"})
 
 	l.installed = ""
 	l.Install(t, setOf(t, "1.0.8").Only(release.V1))

@@ -81,8 +81,10 @@ const (
 	isRequired
 	hasMaxItems
 	takesProbe
+	// These come from CEL rules, and must stay last.
 	hasRule
 	allowsLabel
+	hasLaxWindowRule // 0.34.0 asks only that some budget have a whole window
 )
 
 // patternProbe tells apart the two patterns that a budget's duration has had.
@@ -109,6 +111,9 @@ func (t traits) addLive(path string, s *liveSchema) {
 		choices = append(choices, strings.Trim(string(data), `"`))
 	}
 	for _, rule := range s.Rules {
+		if strings.HasSuffix(path, ".budgets") && strings.HasPrefix(rule.Rule, "!") {
+			t[trait{path, hasLaxWindowRule, ""}] = true
+		}
 		if _, listed, ok := strings.Cut(rule.Rule, " in ["); ok {
 			listed, _, _ = strings.Cut(listed, "]")
 			labels = append(labels, strings.FieldsFunc(listed, func(r rune) bool { return strings.ContainsRune(`"', `, r) })...)
@@ -146,6 +151,9 @@ func (t traits) addTable(path string, s *release.Schema) {
 	t.add(path, s.Enum, labels, s.Default, s.MaxItems, len(s.Rules))
 	if strings.HasSuffix(path, ".duration") && s.Matches(patternProbe) {
 		t[trait{path, takesProbe, ""}] = true
+	}
+	if s.HasRule(release.RuleWindowInSomeBudget) {
+		t[trait{path, hasLaxWindowRule, ""}] = true
 	}
 	for _, field := range s.Properties {
 		t.addTable(path+"."+field.Name, field.Schema)
