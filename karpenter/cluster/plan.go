@@ -152,7 +152,7 @@ func (p *plan) load(ctx context.Context) (err error) {
 			return fmt.Errorf("the input is a %T, not a karpenter.Config or *karpenter.Manifests", config)
 		}
 		p.addManifests(given)
-		if p.partial = len(given.Findings) > 0; p.writes() {
+		if p.partial = given.Findings.Err() != nil; p.writes() {
 			p.noteHiddenPatches(given)
 		}
 	}
@@ -222,7 +222,7 @@ func (p *plan) conclude(err error, aboutCluster ...karpkit.Finding) (karpkit.Fin
 	if p.sort != nil {
 		p.sort(p.findings)
 	}
-	return conclude(slices.Concat(p.Installation.Findings, aboutCluster, p.findings), p.optionSet, err)
+	return conclude(slices.Concat(p.Findings, aboutCluster, p.findings), p.optionSet, err)
 }
 
 // checkClassExists reports, at a pool's reference, a class that is nowhere or
