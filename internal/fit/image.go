@@ -70,17 +70,21 @@ func (f *Fitter) alias(class *nodeclass.Spec) {
 	if family := cmp.Or(class.ImageFamily, class.Family); family == nodeclass.Custom {
 		f.customNeedsImage(class)
 	} else {
-		f.knowsFamily(family, "the image alias, which spells families differently")
+		f.knowsFamily(class, family, "the image alias, which spells families differently")
 	}
 }
 
 // knowsFamily refuses a placeholder for a family on which something depends.
-func (f *Fitter) knowsFamily(family nodeclass.Family, decides string) bool {
+func (f *Fitter) knowsFamily(class *nodeclass.Spec, family nodeclass.Family, decides string) bool {
 	if !tree.HasPlaceholder(string(family)) {
 		return true
 	}
-	if family != standIn && !f.failed("Family") {
-		f.fail("Family", karpkit.CodePlaceholder, "the placeholder "+text.Quote(family)+" decides "+decides, "fill it in first")
+	path := "Family"
+	if family != class.Family {
+		path = "ImageFamily"
+	}
+	if family != standIn && !f.failed(path) {
+		f.fail(path, karpkit.CodePlaceholder, "the placeholder "+text.Quote(family)+" decides "+decides, "fill it in first")
 	}
 	return false
 }

@@ -36,7 +36,7 @@ func (f *Fitter) userData(class *nodeclass.Spec) {
 	switch {
 	case len(scripts) == 0:
 		f.wrapForOldRelease(class, data)
-	case !f.knowsFamily(class.Family, "how a script is added"):
+	case !f.knowsFamily(class, class.Family, "how a script is added"):
 	case class.Family == nodeclass.Bottlerocket:
 		f.fail("Scripts", karpkit.CodeConflictingFields, "Bottlerocket has no shell to run a script: its user data is TOML settings",
 			"declare a bootstrap container or bootstrap commands in the user data")

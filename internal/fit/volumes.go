@@ -41,7 +41,7 @@ func (f *Fitter) podStorage(class *nodeclass.Spec) {
 	size, given := *class.PodStorage, len(class.Volumes)
 	class.PodStorage = nil
 	family := cmp.Or(class.ImageFamily, class.Family)
-	if !f.knowsFamily(family, "which volume holds pod storage") {
+	if !f.knowsFamily(class, family, "which volume holds pod storage") {
 		return
 	}
 	if given == 0 {

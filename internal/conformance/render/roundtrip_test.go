@@ -101,6 +101,7 @@ func vacant(parent, name string, value any) bool {
 	members, isMap := value.(map[string]any)
 	return parent == "metadata" && slices.Contains([]string{"namespace", "creationTimestamp", "generation", "resourceVersion", "uid"}, name) ||
 		parent == "annotations" && (strings.HasPrefix(name, "karpenter.sh/nodepool-hash") || strings.HasPrefix(name, "kubectl.kubernetes.io/")) ||
+		parent == "amiSelectorTerms[]" && value == "" ||
 		isMap && len(members) == 0 && (name == "metadata" || name == "resources" || parent == "metadata" && name == "annotations")
 }
 
@@ -217,5 +218,40 @@ func TestPublishedManifestsSurviveARoundTrip(t *testing.T) {
 	}
 	if t.Logf("%d objects compared, %d refused by the CRD too", compared, refused); compared < 10*refused {
 		t.Error("too few were compared")
+	}
+}
+
+// Written alpha may come back with its defaults spelt out, but rendered alpha has them already.
+func TestRenderedAlphaSurvivesARoundTrip(t *testing.T) {
+	for _, s := range subjects(t) {
+		if s.api() != release.Alpha {
+			continue
+		}
+		t.Run(s.name, func(t *testing.T) {
+			forSeeds(t, s, func(t *testing.T, random func() *rand.Rand) {
+				first, err := specgen.Config(random(), s.target).Render(s.target)
+				if err != nil {
+					return
+				}
+				manifests, _ := karpenter.FromObjects(first.Objects...)
+				config, _, err := manifests.Config(karpenter.From(s.target))
+				if err != nil {
+					t.Fatal(err)
+				}
+				second, err := config.Render(s.target)
+				if err != nil {
+					t.Fatal(err)
+				}
+				for i, object := range second.Objects {
+					// Owners that the release implies are written out.
+					for _, o := range []*unstructured.Unstructured{object, first.Objects[i]} {
+						unstructured.RemoveNestedField(o.Object, "spec", "amiSelector", "aws::owners")
+					}
+				}
+				if diff := cmp.Diff(first.Objects, second.Objects); diff != "" {
+					t.Errorf("(-first +second):\n%s", diff)
+				}
+			})
+		})
 	}
 }

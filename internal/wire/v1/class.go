@@ -25,9 +25,10 @@ func Class(c wire.Cursor, class *nodeclass.Spec) {
 		placement(c, class)
 		network(c, class)
 		wire.Group(c.At("cpuOptions", ""), func(c wire.Cursor) {
-			wire.String(c.At("nestedVirtualization", "NestedVirtualization"), &class.NestedVirtualization)
-			if c.Decoding() && c.Node().Is(tree.Map) && c.Certain() && len(c.Node().Object()) == 0 {
-				c.At("", "NestedVirtualization").Report(karpkit.SeverityWarning, karpkit.CodeDropped,
+			nested := c.At("nestedVirtualization", "NestedVirtualization")
+			wire.String(nested, &class.NestedVirtualization)
+			if c.Decoding() && c.Node().Is(tree.Map) && nested.Node() == nil && nested.Certain() {
+				nested.Report(karpkit.SeverityWarning, karpkit.CodeDropped,
 					"a spec does not hold an empty cpuOptions, and leaving it out replaces the class's nodes",
 					"set it on the rendered object to keep them")
 			}
