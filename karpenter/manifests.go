@@ -22,10 +22,8 @@ type Source struct {
 	Data []byte
 }
 
-// Manifests is a set of objects as they were written. It is immutable.
-type Manifests struct {
-	set *input.Set
-}
+// Manifests is a set of objects as they were written. It is opaque and immutable.
+type Manifests input.Handle
 
 // Parse reads YAML and JSON as kubectl does, and keeps every document with its
 // positions and comments. It checks syntax only.
@@ -39,7 +37,7 @@ func Parse(sources ...Source) (*Manifests, error) {
 		files[i] = manifest.Read(source.Name, bytes.Clone(source.Data))
 	}
 	set := input.FromFiles(files)
-	return &Manifests{set}, set.Findings.Err()
+	return (*Manifests)(set.Handle()), set.Findings.Err()
 }
 
 // FromObjects is [Parse] for objects in memory, such as those of a cluster. It
@@ -48,16 +46,10 @@ func FromObjects(objects ...*unstructured.Unstructured) (*Manifests, error) {
 	roots, err := toTrees(objects)
 	set := input.FromTrees(roots)
 	errors.As(err, &set.Findings)
-	return &Manifests{set}, err
+	return (*Manifests)(set.Handle()), err
 }
 
-// objects makes the zero value and nil an empty set.
-func (m *Manifests) objects() *input.Set {
-	if m == nil || m.set == nil {
-		return input.FromTrees(nil)
-	}
-	return m.set
-}
+func (m *Manifests) objects() *input.Set { return (*input.Handle)(m).Set() }
 
 // Objects returns copies of the pools and classes as they were written, in the
 // order of the input. Other documents and kustomize patches are left out.

@@ -63,7 +63,9 @@ func Binding(code karpkit.Code) bool {
 		karpkit.CodeInvalidValue, karpkit.CodeConflictingFields, karpkit.CodeRestrictedKey, karpkit.CodeInvalidMetadata,
 		karpkit.CodeImmutableField, karpkit.CodeWebhookRefuses, karpkit.CodeControllerRefuses,
 		karpkit.CodeSyntax, karpkit.CodeDuplicateKey, karpkit.CodeInputLimit, karpkit.CodeTemplate, karpkit.CodePlaceholder,
-		karpkit.CodeInvalidTarget, karpkit.CodeUnsupported:
+		karpkit.CodeInvalidTarget, karpkit.CodeUnsupported,
+		karpkit.CodeNotInstalled, karpkit.CodeAutoMode, karpkit.CodePermissionMissing, karpkit.CodeCRDsOutdated, karpkit.CodeCRDsAhead,
+		karpkit.CodeServerRefuses, karpkit.CodeFieldConflict, karpkit.CodeNodesReplaced, karpkit.CodeApplyIncomplete:
 		return true
 	default:
 		return false

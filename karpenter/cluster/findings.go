@@ -53,18 +53,9 @@ func finish(findings karpkit.Findings, options option.Set) karpkit.Findings {
 	return options.Finish(findings)
 }
 
+// In a cluster, one of two objects with the same name would be lost.
 func binds(f karpkit.Finding) bool {
-	if f.Severity != karpkit.SeverityError {
-		return false
-	}
-	switch f.Code {
-	case karpkit.CodeNotInstalled, karpkit.CodeAutoMode, karpkit.CodePermissionMissing, karpkit.CodeCRDsOutdated,
-		karpkit.CodeCRDsAhead, karpkit.CodeServerRefuses, karpkit.CodeFieldConflict, karpkit.CodeNodesReplaced,
-		karpkit.CodeApplyIncomplete, karpkit.CodeImmutableField, karpkit.CodeDuplicateName:
-		return true
-	default:
-		return option.Binding(f.Code)
-	}
+	return f.Severity == karpkit.SeverityError && (option.Binding(f.Code) || f.Code == karpkit.CodeDuplicateName)
 }
 
 // some lists the first few items as prose.

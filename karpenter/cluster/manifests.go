@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"reflect"
 	"slices"
 
 	"github.com/karpkit/karpkit"
@@ -13,18 +12,8 @@ import (
 	"github.com/karpkit/karpkit/versions"
 )
 
-// setOf returns the objects behind manifests, with their positions. Package
-// karpenter exports no way to them, since that would be public API.
-func setOf(m *karpenter.Manifests) *input.Set {
-	if m != nil {
-		for _, field := range reflect.ValueOf(m).Elem().Fields() {
-			if field.Type() == reflect.TypeFor[*input.Set]() && !field.IsNil() {
-				return (*input.Set)(field.UnsafePointer())
-			}
-		}
-	}
-	return input.FromTrees(nil)
-}
+// setOf returns the objects behind manifests, with their positions.
+func setOf(m *karpenter.Manifests) *input.Set { return (*input.Handle)(m).Set() }
 
 // addManifests validates manifests as one cluster's, with the live classes that
 // their pools point at, and makes an item of each whole pool and class.
