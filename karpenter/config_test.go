@@ -198,3 +198,16 @@ func BenchmarkRenderPools(b *testing.B) {
 		}
 	}
 }
+
+func BenchmarkRenderWithLoss(b *testing.B) {
+	target, _ := versions.NewTarget("0.37.8", "")
+	config := specConfig(specClass())
+	for i := range 1000 {
+		config.Pools = append(config.Pools, specPool().WithName(fmt.Sprint("pool-", i)).WithTerminationGracePeriod(time.Hour))
+	}
+	for b.Loop() {
+		if _, err := config.Render(target, karpenter.AllowLoss()); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

@@ -226,3 +226,11 @@ func TestConfigReportsWhatASpecCannotHold(t *testing.T) {
 		})
 	}
 }
+
+func TestConfigDropsAFieldNewerThanKarpkitOnRequest(t *testing.T) {
+	config, findings := specDecode(t, "1.99.0", specNodePool("v1", "", "teleport: true, weight: 5"), karpenter.AllowLoss())
+	specFindings(t, findings, "warning dropped pool spec.teleport")
+	if weight := config.Pools[0].Weight; weight == nil || *weight != 5 {
+		t.Errorf("the rest was not kept: %+v", config.Pools[0])
+	}
+}

@@ -223,10 +223,9 @@ func TestPublishedManifestsSurviveARoundTrip(t *testing.T) {
 
 // Written alpha may come back with its defaults spelt out, but rendered alpha has them already.
 func TestRenderedAlphaSurvivesARoundTrip(t *testing.T) {
-	for _, s := range subjects(t) {
-		if s.api() != release.Alpha {
-			continue
-		}
+	for _, minor := range []int{21, 24, 26, 29, 30, 31, 32} {
+		v := release.Version{Minor: minor}
+		s := subjectOf(t, judge.Set{Release: v, Name: v.String()}, release.Alpha) // no CRDs are needed
 		t.Run(s.name, func(t *testing.T) {
 			forSeeds(t, s, func(t *testing.T, random func() *rand.Rand) {
 				first, err := specgen.Config(random(), s.target).Render(s.target)

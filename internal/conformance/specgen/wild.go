@@ -83,7 +83,7 @@ func (g generator) spoilSlice(v reflect.Value) {
 	case v.Len() == 0 || g.oneIn(8):
 		v.Set(reflect.Append(v, reflect.Zero(v.Type().Elem())))
 		g.spoil(v.Index(v.Len() - 1))
-	case g.oneIn(8):
+	case g.oneIn(7):
 		for range pick(g, 1, 30, 100) {
 			v.Set(reflect.Append(v, v.Index(0)))
 		}
