@@ -54,3 +54,13 @@ func (t Target) FeatureGate(gate Gate) bool {
 		return false
 	}
 }
+
+// RecordedGates returns the gates that were set with [Target.WithFeatureGate],
+// each with its last setting.
+func (t Target) RecordedGates() map[Gate]bool {
+	gates := make(map[Gate]bool, len(t.gates))
+	for _, setting := range t.gates {
+		gates[setting.gate] = setting.on
+	}
+	return gates
+}

@@ -2,11 +2,13 @@ package helm
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/karpkit/karpkit"
 	"github.com/karpkit/karpkit/internal/rules"
+	"github.com/karpkit/karpkit/internal/text"
 	"github.com/karpkit/karpkit/karpenter"
 	"github.com/karpkit/karpkit/nodepool"
 	"github.com/karpkit/karpkit/versions"
@@ -44,6 +46,7 @@ var chartGates = [...]chartGate{
 func (b *builder) gates(values map[string]any, config karpenter.Config) {
 	defaults, _ := versions.NewTarget(b.release.String(), "") // the release came from a valid target
 	needs := neededGates(config)
+	b.reportUnwritableGates()
 	for _, g := range chartGates {
 		on := b.target.FeatureGate(g.gate)
 		changed := on != defaults.FeatureGate(g.gate)
@@ -66,6 +69,28 @@ func (b *builder) gates(values map[string]any, config karpenter.Config) {
 				g.key = "driftEnabled"
 			}
 			set(values, on || needed, "settings", g.group, g.key)
+		}
+	}
+}
+
+// reportUnwritableGates names the recorded gates for which no chart has a key.
+func (b *builder) reportUnwritableGates() {
+	var known []versions.Gate
+	for _, g := range chartGates {
+		known = append(known, g.gate)
+	}
+	recorded := b.target.RecordedGates()
+	for _, gate := range slices.Sorted(maps.Keys(recorded)) {
+		fix := "take it off the target, or add its key to the values yourself"
+		if nearest, ok := text.Nearest(string(gate), known); ok {
+			fix = fmt.Sprintf("did you mean %s?", nearest)
+		}
+		if !slices.Contains(known, gate) {
+			b.report(karpkit.SeverityWarning, karpkit.CodeChartValueUnread, "",
+				fmt.Sprintf("karpkit knows no feature gate %s, so it is left out", text.Quote(gate)), fix)
+		} else if recorded[gate] != b.target.FeatureGate(gate) {
+			b.report(karpkit.SeverityWarning, karpkit.CodeChartValueUnread, "",
+				fmt.Sprintf("the feature gate %s cannot be turned off on Karpenter %s", gate, b.release), "use a disruption budget instead")
 		}
 	}
 }
