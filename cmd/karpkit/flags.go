@@ -57,6 +57,9 @@ func (v *versionFlag) Set(value string) (err error) {
 	if err == nil {
 		v.Version, err = versions.Parse(value)
 	}
+	if err == nil && v.IsZero() {
+		return errors.New("there is no such version")
+	}
 	return err
 }
 
@@ -133,7 +136,7 @@ func (a *app) addPolicyFlags(command *cobra.Command) *policy {
 	p, flags := &policy{}, command.Flags()
 	flags.Var(&p.ignored, "ignore", "leave out findings with this `code` (repeat it, or join codes with commas)")
 	flags.BoolVar(&p.strict, "strict", false, "treat warnings as errors")
-	flags.BoolVarP(&a.verbose, "verbose", "v", false, "show every info in full, not one line for each code")
+	flags.BoolVarP(&a.verbose, "verbose", "v", false, "show every info in full, rather than folding repeats")
 	complete(command, "ignore", karpkit.Codes)
 	return p
 }

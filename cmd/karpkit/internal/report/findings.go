@@ -8,23 +8,38 @@ import (
 )
 
 // Findings prints findings with their lines from sources, which holds files by
-// name. Unless verbose, the infos that share a code are folded into one line.
+// name. Unless verbose, the infos on one topic are folded into one line.
 func (p *Printer) Findings(findings karpkit.Findings, sources map[string][]byte, verbose bool) {
-	infos := map[karpkit.Code]int{}
+	infos := map[topic]int{}
 	for _, f := range findings.WithSeverity(karpkit.SeverityInfo) {
-		infos[f.Code]++
+		infos[topicOf(f)]++
 	}
-	folded, quotes := map[karpkit.Code]bool{}, newQuoter(sources)
+	folded, quotes := map[topic]bool{}, newQuoter(sources)
 	for _, f := range findings {
-		if f.Severity == karpkit.SeverityInfo && infos[f.Code] > 1 && !verbose {
-			if !folded[f.Code] {
-				p.heading(f, subject(f), fmt.Sprintf(" (and %d more; --verbose shows them)", infos[f.Code]-1))
+		if f.Severity == karpkit.SeverityInfo && infos[topicOf(f)] > 1 && !verbose {
+			if !folded[topicOf(f)] {
+				p.heading(f, subject(f), fmt.Sprintf(" (and %d more; --verbose shows them)", infos[topicOf(f)]-1))
 			}
-			folded[f.Code] = true
+			folded[topicOf(f)] = true
 			continue
 		}
 		p.finding(f, quotes.line(f.File, f.Line))
 	}
+}
+
+// A topic is what infos must share to be repeats of each other.
+type topic struct {
+	code    karpkit.Code
+	message string
+}
+
+// topicOf keeps changes of behaviour apart, since each is news of its own and a
+// migration that has been written does not report them again.
+func topicOf(f karpkit.Finding) topic {
+	if f.Code == karpkit.CodeBehaviorDiffers {
+		return topic{f.Code, f.Message}
+	}
+	return topic{code: f.Code}
 }
 
 func (p *Printer) finding(f karpkit.Finding, line []rune) {
@@ -52,7 +67,7 @@ func (p *Printer) heading(f karpkit.Finding, subject, remark string) {
 		span{plain, " " + subject + f.Message}, span{faint, remark + " [" + string(f.Code) + "]"})
 }
 
-func subject(f karpkit.Finding) string { return strings.TrimSpace(f.Object + " " + f.Path) }
+func subject(f karpkit.Finding) string { return strings.Trim(f.Object+" "+f.Path, " ") }
 
 func severityStyle(severity karpkit.Severity) style {
 	switch severity {
