@@ -78,7 +78,8 @@ func runPage(page string) (string, error) {
 		case sh == nil:
 			out.WriteString(line)
 			if content == "```console" {
-				sh, indent = &shell{}, line[:strings.Index(line, "`")]
+				sh = &shell{}
+				indent, _, _ = strings.Cut(line, content)
 			}
 		case content == "```" || isCommand:
 			if sh.status == exitTrouble && strings.TrimSpace(command) != "echo $?" {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode"
 
 	"github.com/karpkit/karpkit/internal/text"
 )
@@ -23,8 +24,13 @@ func (l *identityList) Set(value string) error {
 	if class, name, ok := strings.Cut(value, "="); ok && couldBeClass(class) {
 		added = identity{class, name}
 	}
-	if strings.TrimSpace(added.name) == "" {
+	switch {
+	case added.name == "":
 		return errors.New("the name is empty")
+	case strings.HasPrefix(added.name, "arn:"):
+		return errors.New("it is an ARN: give only the name, which follows the last slash")
+	case strings.ContainsFunc(added.name, unicode.IsSpace):
+		return errors.New("an IAM name holds no spaces")
 	}
 	for _, other := range *l {
 		switch {

@@ -63,6 +63,11 @@ func TestIdentityList(t *testing.T) {
 			t.Errorf("%q gave %v, %v; want %v", value, list, err, want)
 		}
 	}
+	for _, value := range []string{"", "gpu=", "a b", "arn:aws:iam::123456789012:role/a=b", "gpu=arn:aws:iam::123456789012:role/a"} {
+		if err := new(identityList).Set(value); err == nil {
+			t.Errorf("%q was accepted", value)
+		}
+	}
 }
 
 func TestMigrateWrite(t *testing.T) {

@@ -56,7 +56,7 @@ func TestRefusalsCannotBeIgnored(t *testing.T) {
 // The parser and the printer each number lines and columns, and must agree.
 func TestSourceLineInEveryEncoding(t *testing.T) {
 	enterCopy(t, "testdata")
-	source := strings.Replace(readText(t, "v1.yaml"), "metadata:\n  name: web", "# \u2028\nmetadata: {annotations: {a: \"日本😀\"},\tnmae: x, name: web}", 1)
+	source := strings.Replace(readText(t, "v1.yaml"), "metadata:\n  name: web", "# \u2028\nmetadata: {annotations: {a: \"日本😀\"},\tnome: x, name: web}", 1)
 	utf16In := func(low int, text string) string {
 		var data []byte
 		for _, unit := range utf16.Encode([]rune(text)) {
@@ -67,7 +67,7 @@ func TestSourceLineInEveryEncoding(t *testing.T) {
 		return string(data)
 	}
 	crlf := strings.ReplaceAll(source, "\n", "\r\n")
-	want := "    4 | metadata: {annotations: {a: \"日本😀\"},→nmae: x, name: web}\n      | " + strings.Repeat(" ", 39) + "^ "
+	want := "    4 | metadata: {annotations: {a: \"日本😀\"},→nome: x, name: web}\n      | " + strings.Repeat(" ", 39) + "^ "
 	for name, data := range map[string]string{
 		"plain": source, "crlf": crlf, "cr": strings.ReplaceAll(source, "\n", "\r"), "bom": "\uFEFF" + crlf,
 		"le": utf16In(0, "\uFEFF"+crlf), "be": utf16In(1, "\uFEFF"+source), "unmarked le": utf16In(0, source), "unmarked be": utf16In(1, source),
