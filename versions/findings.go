@@ -42,7 +42,7 @@ func (t Target) Findings() karpkit.Findings {
 	if standIn := nearestKnown(r.Version); newer || standIn.minor() != r.Version.minor() {
 		add(karpkit.SeverityWarning, karpkit.CodeVersionUnknown,
 			fmt.Sprintf("Karpenter %s is not in the version map, so it is treated as %s", r.Version, standIn),
-			"check the version, or update karpkit")
+			"check that this is Karpenter's version and not that of Kubernetes, or update karpkit")
 	}
 	if !t.kubernetes.IsZero() && !r.SupportsKubernetes(t.kubernetes) {
 		// A release newer than the map may well support a newer Kubernetes.

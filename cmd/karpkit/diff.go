@@ -42,7 +42,7 @@ if a change is refused, and with --fail-on-replace if nodes are or may be replac
 		if err != nil {
 			return err
 		}
-		comparison, _ := karpenter.Diff(before.Manifests(), after.Manifests(), target, append(policy.options(), fromOption(from))...)
+		comparison, _ := karpenter.Diff(before.Manifests(), after.Manifests(), target, append(policy.options(), flags.fromOption(from))...)
 		v, changes := a.judge(comparison.Findings, policy), a.judgeChanges(comparison, *failOnReplace)
 		if a.format == formatJSON {
 			return printJSON(a.stdout, diffResult{v, changes})

@@ -53,7 +53,7 @@ prints no manifests and changes no file.
 }
 
 func (f *migrateFlags) options() []karpenter.Option {
-	options := append(f.policy.options(), fromOption(f.from))
+	options := append(f.policy.options(), f.to.fromOption(f.from))
 	if f.allowLoss {
 		options = append(options, karpenter.AllowLoss())
 	}
