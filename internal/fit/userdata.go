@@ -1,28 +1,20 @@
 package fit
 
 import (
-	"bufio"
-	"bytes"
 	"crypto/sha256"
+	"errors"
 	"fmt"
-	"io"
 	"maps"
-	"mime"
-	"mime/multipart"
 	"net/textproto"
 	"slices"
 	"strings"
 	"unicode"
-
-	"go.yaml.in/yaml/v3"
 
 	"github.com/karpkit/karpkit"
 	"github.com/karpkit/karpkit/internal/ami"
 	"github.com/karpkit/karpkit/internal/tree"
 	"github.com/karpkit/karpkit/nodeclass"
 )
-
-const nodeConfig = "application/node.eks.aws"
 
 // userData merges the class's scripts into its user data.
 func (f *Fitter) userData(class *nodeclass.Spec) {
@@ -90,18 +82,13 @@ func lines(texts []string) string {
 	return b.String()
 }
 
-type part struct {
-	header textproto.MIMEHeader
-	body   string
-}
-
-func newPart(contentType, body string) part {
-	return part{textproto.MIMEHeader{"Content-Type": {contentType}}, body}
+func newPart(contentType, body string) ami.Part {
+	return ami.Part{Header: textproto.MIMEHeader{"Content-Type": {contentType}}, Body: body}
 }
 
 // scriptPart does not encode text that is not ASCII: for AL2023, Karpenter
 // keeps no header but Content-Type.
-func scriptPart(script string) part {
+func scriptPart(script string) ami.Part {
 	if strings.ContainsFunc(script, func(r rune) bool { return r > unicode.MaxASCII }) {
 		return newPart(`text/x-shellscript; charset="utf-8"`, script)
 	}
@@ -123,74 +110,50 @@ func isMIME(data string) bool {
 }
 
 // splitUserData returns the parts that Karpenter would make of user data.
-func splitUserData(family nodeclass.Family, data string) ([]part, error) {
+func splitUserData(family nodeclass.Family, data string) ([]ami.Part, error) {
 	switch {
 	case strings.TrimSpace(data) == "":
 		return nil, nil
 	case isMIME(data):
 		return readParts(strings.TrimLeft(data, " \t\r\n"))
-	case family == nodeclass.AL2023 && isYAMLMap(data):
-		return []part{newPart(nodeConfig, data)}, nil
+	case family == nodeclass.AL2023 && ami.IsYAMLMap(data):
+		return []ami.Part{newPart(ami.NodeConfigType, data)}, nil
 	case family != nodeclass.Custom || strings.HasPrefix(data, "#!"):
-		return []part{scriptPart(data)}, nil
+		return []ami.Part{scriptPart(data)}, nil
 	case strings.HasPrefix(data, "#cloud-config"):
-		return []part{newPart("text/cloud-config", data)}, nil
-	case strings.Contains(data, "node.eks.aws/") && isYAMLMap(data):
-		return []part{newPart(nodeConfig, data)}, nil
+		return []ami.Part{newPart("text/cloud-config", data)}, nil
+	case strings.Contains(data, "node.eks.aws/") && ami.IsYAMLMap(data):
+		return []ami.Part{newPart(ami.NodeConfigType, data)}, nil
 	default:
 		return nil, fmt.Errorf("under the %s family it must be MIME, a script, cloud-config or a NodeConfig", family)
 	}
 }
 
-func isYAMLMap(data string) bool {
-	var document yaml.Node
-	return yaml.Unmarshal([]byte(data), &document) == nil && len(document.Content) == 1 && document.Content[0].Kind == yaml.MappingNode
-}
-
-func readParts(data string) ([]part, error) {
-	content := bufio.NewReader(strings.NewReader(data))
-	header, err := textproto.NewReader(content).ReadMIMEHeader()
-	if err != nil {
-		return nil, fmt.Errorf("its MIME header is broken (%w)", err)
+func readParts(data string) ([]ami.Part, error) {
+	archive, err := ami.ReadArchive(data)
+	if err == nil && !archive.Closed {
+		err = errors.New("it lacks the boundary that its header names")
 	}
-	mediaType, parameters, err := mime.ParseMediaType(header.Get("Content-Type"))
-	if err != nil || !strings.HasPrefix(mediaType, "multipart/") {
-		return nil, fmt.Errorf("its Content-Type %q is not multipart", header.Get("Content-Type"))
-	}
-	var parts []part
-	for reader := multipart.NewReader(content, parameters["boundary"]); ; {
-		p, err := reader.NextRawPart()
-		if err == io.EOF { //nolint:errorlint // a wrapped EOF means that the closing boundary is missing
-			return parts, nil
-		}
-		var body bytes.Buffer
-		if err == nil {
-			_, err = body.ReadFrom(p)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("its MIME part %d is broken (%w)", len(parts)+1, err)
-		}
-		parts = append(parts, part{p.Header, body.String()})
-	}
+	return archive.Parts, err
 }
 
 // joinParts writes MIME with plain newlines, which mime/multipart cannot, so
 // that it stays a readable block in YAML.
-func joinParts(parts []part) string {
+func joinParts(parts []ami.Part) string {
 	boundary := "karpkit"
-	for slices.ContainsFunc(parts, func(p part) bool { return strings.Contains(p.body, "--"+boundary) }) {
+	for slices.ContainsFunc(parts, func(p ami.Part) bool { return strings.Contains(p.Body, "--"+boundary) }) {
 		boundary = fmt.Sprintf("karpkit-%x", sha256.Sum256([]byte(boundary)))[:24]
 	}
 	var b strings.Builder
 	fmt.Fprintf(&b, "MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=%q\n", boundary)
 	for _, p := range parts {
 		fmt.Fprintf(&b, "\n--%s\n", boundary)
-		for _, key := range slices.Sorted(maps.Keys(p.header)) {
-			for _, value := range p.header[key] {
+		for _, key := range slices.Sorted(maps.Keys(p.Header)) {
+			for _, value := range p.Header[key] {
 				fmt.Fprintf(&b, "%s: %s\n", key, value)
 			}
 		}
-		b.WriteString("\n" + p.body)
+		b.WriteString("\n" + p.Body)
 	}
 	fmt.Fprintf(&b, "\n--%s--\n", boundary)
 	return b.String()

@@ -1,15 +1,12 @@
 package rules
 
 import (
-	"errors"
-	"io"
 	"mime"
-	"mime/multipart"
-	"net/mail"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/karpkit/karpkit/internal/ami"
 	"github.com/karpkit/karpkit/internal/text"
 	"github.com/karpkit/karpkit/internal/tree"
 	"github.com/karpkit/karpkit/nodeclass"
@@ -17,7 +14,7 @@ import (
 
 const (
 	scriptType     = "text/x-shellscript"
-	nodeConfigType = "application/node.eks.aws"
+	nodeConfigType = ami.NodeConfigType
 )
 
 // part is one part of the MIME archive that Karpenter makes of user data.
@@ -38,7 +35,7 @@ func (u *userData) readCloudInit(c *class) {
 		}
 	case typeFirst:
 		u.ignore("before 0.31 an archive that starts with Content-Type is not recognised as MIME, and is run as a script", "put the line MIME-Version: 1.0 first")
-	case c.family == nodeclass.AL2023 && isYAMLMap(u.text):
+	case c.family == nodeclass.AL2023 && ami.IsYAMLMap(u.text):
 		parts = []part{{nodeConfigType, u.text}}
 	default:
 		parts = []part{{scriptType, u.text}}
@@ -80,33 +77,17 @@ func placeholderShapesMIME(s string) bool {
 }
 
 func mimeParts(s string) ([]part, error) {
-	message, err := mail.ReadMessage(strings.NewReader(s))
-	if err != nil {
-		return nil, err
-	}
-	mediaType, parameters, err := mime.ParseMediaType(message.Header.Get("Content-Type"))
-	if err != nil || !strings.HasPrefix(mediaType, "multipart/") {
-		return nil, errors.New("its headers have no multipart Content-Type")
-	}
+	archive, err := ami.ReadArchive(s)
 	var parts []part
-	for reader := multipart.NewReader(message.Body, parameters["boundary"]); ; {
-		next, err := reader.NextPart()
-		if errors.Is(err, io.EOF) {
-			return parts, nil
-		}
-		if err != nil {
-			return nil, err
-		}
-		body, err := io.ReadAll(next)
-		if err != nil {
-			return nil, errors.New("its last part has no closing boundary")
-		}
-		mediaType, _, _ := mime.ParseMediaType(next.Header.Get("Content-Type"))
-		if strings.EqualFold(next.Header.Get("Content-Transfer-Encoding"), "base64") {
+	for _, p := range archive.Parts {
+		mediaType, _, _ := mime.ParseMediaType(p.Header.Get("Content-Type"))
+		switch strings.ToLower(p.Header.Get("Content-Transfer-Encoding")) {
+		case "base64", "quoted-printable":
 			mediaType = "" // not text that can be checked
 		}
-		parts = append(parts, part{mediaType, string(body)})
+		parts = append(parts, part{mediaType, p.Body})
 	}
+	return parts, err
 }
 
 func (u *userData) readScript(family nodeclass.Family, body string) {
@@ -125,10 +106,10 @@ func (u *userData) readScript(family nodeclass.Family, body string) {
 		u.ignore("the user data is a cloud-config"+asScript, "put it in a MIME part of type text/cloud-config")
 	case isNodeConfig && family != nodeclass.AL2023:
 		u.ignore("a NodeConfig is read only by AL2023; "+string(family)+" runs it as a shell script", "use the family AL2023, or kubelet settings and a script")
-	case isNodeConfig && !isYAMLMap(filled(script)):
+	case isNodeConfig && !ami.IsYAMLMap(filled(script)):
 		u.ignore("the user data looks like a NodeConfig that is not valid YAML, so it is run as a shell script", "correct the YAML")
 	case isNodeConfig:
-		if isYAMLMap(script) { // else a placeholder hid it from us
+		if ami.IsYAMLMap(script) { // else a placeholder hid it from us
 			u.ignore("a part of the user data is a NodeConfig"+asScript, "give the part the type "+nodeConfigType)
 		}
 	case family == nodeclass.AL2: // its cloud-init falls back to a shell
@@ -157,12 +138,6 @@ func (u *userData) readCommands(family nodeclass.Family, script string) {
 			return
 		}
 	}
-}
-
-// isYAMLMap leaves aliases unexpanded, so hostile input costs nothing.
-func isYAMLMap(s string) bool {
-	var document yaml.Node
-	return yaml.Unmarshal([]byte(s), &document) == nil && len(document.Content) == 1 && document.Content[0].Kind == yaml.MappingNode
 }
 
 func (u *userData) readNodeConfig(body string) {
