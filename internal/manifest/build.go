@@ -105,6 +105,7 @@ func (b *builder) addMembers(m *members, source *yaml.Node) {
 	if m.merged || hasMergeKey(source) {
 		m.merged, written = true, map[string]*yaml.Node{}
 	}
+	runOn := false // into a second object, whose other keys are duplicates for the same reason
 	for i := 0; i+1 < len(source.Content) && b.fatal == nil; i += 2 {
 		keySource, valueSource := source.Content[i], source.Content[i+1]
 		if isMergeKey(keySource) {
@@ -121,8 +122,9 @@ func (b *builder) addMembers(m *members, source *yaml.Node) {
 		if written != nil {
 			first, written[key] = written[key], keySource
 		}
-		if first != nil {
-			b.duplicate(member, first)
+		if first != nil && !runOn {
+			runOn = b.depth == 1 && startsObject(key)
+			b.duplicate(member, first, runOn)
 		}
 	}
 }
@@ -190,19 +192,21 @@ func (b *builder) reporting(alias *yaml.Node) bool {
 	return alias == nil && len(b.problems) <= MaxFindings
 }
 
-func (b *builder) duplicate(member *tree.Node, first *yaml.Node) {
+func (b *builder) duplicate(member *tree.Node, first *yaml.Node, runOn bool) {
 	if !b.reporting(b.alias) {
 		return
 	}
 	b.problems = append(b.problems, problem{
 		position: positionOf(member.KeySource), code: karpkit.CodeDuplicateKey, node: member,
 		message: fmt.Sprintf("the key %s is already set on line %d, and that value is lost", text.Quote(member.Key), first.Line),
-		fix:     duplicateFix(member),
+		fix:     duplicateFix(runOn),
 	})
 }
 
-func duplicateFix(member *tree.Node) string {
-	if member.Key == "apiVersion" || member.Key == "kind" {
+func startsObject(key string) bool { return key == "apiVersion" || key == "kind" }
+
+func duplicateFix(runOn bool) string {
+	if runOn {
 		return "put a line with --- between objects, or remove one of the keys"
 	}
 	return "remove one of them or merge their values; in a list, check for a missing dash"

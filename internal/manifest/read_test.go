@@ -116,6 +116,7 @@ var findingCases = []struct{ name, input, findings, hint, documents string }{
 	{"duplicate in a List", `{"kind":"List","items":[{"kind":"A","a":1,"a":2}]}`, "duplicate-key 1:43 A a", "", `{kind:"List" items:[{kind:"A" a:2}]}`},
 	{"duplicate in an anchor", "a: &x {k: 1, k: 2}\nb: *x\nc: {<<: *x}\n", "duplicate-key 1:14  a.k", "", "{a:{k:2} b:{k:2} c:{k:2}}"},
 	{"duplicate beside a merge", "k: 1\n<<: {k: 2}\nk: 3\n", "duplicate-key 3:1  k", "line 1", "{k:3}"},
+	{"missing marker, once", "kind: A\nspec: 1\nkind: B\nspec: 2\n", "duplicate-key 3:1 B kind", "---", `{kind:"B" spec:2}`},
 	{"missing marker", "kind: A\nkind: B\n", "duplicate-key 2:1 B kind", "---", `{kind:"B"}`},
 	{"tab", "a: 1\n---\nb:\n  c: 1\n\td: 2\n---\ne: 1\n", "syntax 5:1", "tab", "{a:1} {e:1}"},
 	{"dedent", "# c\na:\n  b:\n    c: 1\n    d: 2\n\n   e: 3\n  f: 4\n", "syntax 7:4", "siblings", ""},
