@@ -17,6 +17,7 @@ func Codes() []Code {
 		CodeWebhookRefuses,
 		CodeControllerRefuses,
 		CodeMixedTerm,
+		CodeEmptyTerm,
 		CodeInvalidTarget,
 		CodeKubernetesUnsupported,
 		CodeReleaseDiscouraged,

@@ -84,4 +84,11 @@ const (
 	//
 	// Fix: keep one of the fields, or give each its own term.
 	CodeMixedTerm Code = "mixed-term"
+
+	// CodeEmptyTerm means that a selector or one of its terms has only empty
+	// fields, such as tags: {}. It does not narrow the search, so Karpenter may
+	// use any subnet, security group or image that it can see.
+	//
+	// Fix: give it a tag, an ID or a name, or remove the term.
+	CodeEmptyTerm Code = "empty-term"
 )

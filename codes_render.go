@@ -10,8 +10,8 @@ const (
 	// drops it, unless it is a selector, an image or an identity.
 	CodeUnsupported Code = "unsupported"
 
-	// CodeDropped means that loss was allowed and a setting was left out, or that
-	// a manifest has metadata that a spec does not hold.
+	// CodeDropped means that something was left out: a setting, because loss was
+	// allowed, or a manifest's metadata that a spec does not hold.
 	//
 	// Fix: check that you can do without it.
 	CodeDropped Code = "dropped"

@@ -57,8 +57,9 @@ const (
 	// Fix: use the name that the finding gives.
 	CodeUnknownResource Code = "unknown-resource"
 
-	// CodeReservationMismatch means that a class selects capacity reservations
-	// that its pool may not use, or that a pool needs reservations and has none.
+	// CodeReservationMismatch means that a pool and its class disagree on capacity
+	// reservations: the class selects some that the pool may not use, or the pool
+	// needs some and has none.
 	//
 	// Fix: allow the reserved capacity type and select reservations, or do neither.
 	CodeReservationMismatch Code = "reservation-mismatch"

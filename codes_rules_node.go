@@ -9,8 +9,8 @@ const (
 	// Fix: pin an image release or select images by ID, and raise it on purpose.
 	CodeImageNotPinned Code = "image-not-pinned"
 
-	// CodeImageUnavailable means that the family, or its pinned release, has no
-	// image for the Kubernetes version, or that the release is misspelt.
+	// CodeImageUnavailable means that no image will be found: the pinned release is
+	// misspelt, or it or its family has no image for the Kubernetes version.
 	//
 	// Fix: use a family and release that exist for the Kubernetes version.
 	CodeImageUnavailable Code = "image-unavailable"
@@ -33,15 +33,18 @@ const (
 	// Fix: select an image that has the drivers, or change the family or release.
 	CodeImageLacksDrivers Code = "image-lacks-drivers"
 
-	// CodeNameExpected means that a field which takes a name holds an ARN or an ID.
+	// CodeNameExpected means that a field which takes a name holds something
+	// else, such as an ARN, a path or an ID. From 1.2 Karpenter copes with a role's
+	// ARN or path, but keeps changing the instance profile, so there it is a
+	// warning.
 	//
 	// Fix: write the name, or move the ID to the field that takes one.
 	CodeNameExpected Code = "name-expected"
 
-	// CodeSelectorLiteral means that a selector uses a comma list or a special
-	// key that the release takes literally, as a tag's value or name.
+	// CodeSelectorLiteral means that a selector holds text that the release takes
+	// literally: a comma list, a special key, an ARN as an ID or an alias as a name.
 	//
-	// Fix: write one term for each value, and IDs and names in their own fields.
+	// Fix: write one term for each value, and IDs, names and aliases in their own fields.
 	CodeSelectorLiteral Code = "selector-literal"
 
 	// CodeEC2Refuses means that Karpenter passes on a tag or a volume setting

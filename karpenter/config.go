@@ -70,6 +70,7 @@ func (c Config) check(target versions.Target, options option.Set) ([]convert.Obj
 	}
 	specific := findings.Err() == nil
 	plan := convert.NewPlan(c.Pools, c.Classes, judge, options.AllowLoss)
+	plan.Built = true
 	objects := plan.Encode()
 	plan.Check(objects)
 	notePlaceholders(objects)
@@ -120,6 +121,7 @@ func (c Config) InstanceTypes(pool string, target versions.Target) ([]string, er
 	}
 	classes := slices.DeleteFunc(slices.Clone(c.Classes), func(class nodeclass.Spec) bool { return class.Name != c.Pools[i].Class.Name })
 	plan := convert.NewPlan(c.Pools[i:i+1], classes, target, true)
+	plan.Built = true
 	plan.Check(plan.Encode())
 	var refusals karpkit.Findings
 	for _, source := range slices.Concat(plan.Classes, plan.Pools) {

@@ -102,7 +102,7 @@ func ExampleConfig_Validate() {
 	}
 	// Output:
 	// ConsolidateAfter: the duration 30ns is not a whole multiple of 1s [invalid-value]
-	// Requirements[1].Values: no instance type can launch: the requirement "kubernetes.io/arch In [arm64]" removes the last of them (m5.large) [no-instance-type]
+	// Requirements[1].Values: no instance type can launch: the requirement "kubernetes.io/arch In [arm64]" conflicts with the requirement "node.kubernetes.io/instance-type In [m5.large]" [no-instance-type]
 }
 
 // What a release cannot express is an error, or on request a warning.

@@ -7,8 +7,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/karpkit/karpkit"
 	"github.com/karpkit/karpkit/karpenter"
 	"github.com/karpkit/karpkit/nodeclass"
 	"github.com/karpkit/karpkit/nodepool"
@@ -202,4 +204,27 @@ func TestRenderJoinsTermsIntoAlphaSelectors(t *testing.T) {
 			specValues{ami: "{'aws::name':'nodes-*','aws::owners':'self,111122223333'}"}, nil},
 		{"an owner alone", images(image{Owner: "self"}), "0.31.5", nil, []string{"error missing-field class ImageTerms[0]"}},
 	})
+}
+
+func TestWhatASpecLacksIsNamedAsInGo(t *testing.T) {
+	class := specClass()
+	class.Name, class.Subnets, class.Volumes = "", nil, []nodeclass.Volume{{Device: "/dev/xvdb"}}
+	pool := specPool()
+	pool.Taints = []nodepool.Taint{{Key: "a"}}
+	result, _ := specConfig(class, pool).Render(specTarget(t, "1.14.1"))
+	got := map[string]string{}
+	for _, f := range result.Findings {
+		if f.Code == karpkit.CodeMissingField {
+			got[f.Message] = f.Fix
+		}
+	}
+	want := map[string]string{
+		"the class needs Name":                "set Name",
+		"the class needs Subnets":             "select them by tags or by ID, or call WithDiscovery with the cluster's name",
+		"Volumes[0] needs SnapshotID or Size": "set SnapshotID or Size",
+		"Taints[0] needs Effect":              "set Effect to NoSchedule, PreferNoSchedule or NoExecute",
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
 }

@@ -28,6 +28,9 @@ func (p *Plan) Check(objects []Object) {
 		for _, c := range check.Object(o.Root, o.From.Type, release.Version(p.target.Karpenter()), check.Options{}) {
 			path := o.blame(c.Node, c.Member)
 			if o.isFresh(path) {
+				if p.Built && c.Needs != nil {
+					c.Message, c.Fix = o.inSpecWords(c)
+				}
 				fresh = append(fresh, wire.Problem{Path: path, Severity: c.Severity, Code: c.Code, Message: c.Message, Fix: c.Fix})
 			}
 		}

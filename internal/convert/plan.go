@@ -21,6 +21,9 @@ import (
 type Plan struct {
 	target         versions.Target
 	Pools, Classes []*Source
+	// Built is set if the user has specs and no manifests, so that messages
+	// should name Go fields.
+	Built bool
 }
 
 // Source is one given spec, and all that is said about it.

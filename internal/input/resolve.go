@@ -1,7 +1,6 @@
 package input
 
 import (
-	"math"
 	"strings"
 
 	"github.com/karpkit/karpkit/internal/release"
@@ -37,7 +36,7 @@ func (s *Set) ClassOf(pool *Object) *Object {
 	return s.Nearest(release.Type{API: pool.Type.API, Role: release.Class}.Kind(), name, pool)
 }
 
-// Nearest returns the whole object of that kind and name that is nearest to
+// Nearest returns the whole class of that kind and name that is nearest to
 // from: in its file, else its folder, else the nearest folder. Repositories hold
 // many clusters, so if two folders are equally near it returns nil.
 func (s *Set) Nearest(kind, name string, from *Object) *Object {
@@ -46,32 +45,43 @@ func (s *Set) Nearest(kind, name string, from *Object) *Object {
 			return o
 		}
 	}
-	var nearest *Object
-	least := math.MaxInt
-	for _, o := range s.named[place{kind: kind, name: name}] {
-		if d := distance(from.Dir, o.Dir); d < least {
-			nearest, least = o, d
-		} else if d == least {
-			nearest = nil
+	for _, dir := range upwards(from.Dir) {
+		if nearest, found := s.below[place{kind: kind, name: name, dir: dir}]; found {
+			return nearest.class
 		}
 	}
-	return nearest
+	return nil
 }
 
 // Named returns the first whole object of that kind and name in each folder.
 func (s *Set) Named(kind, name string) []*Object { return s.named[place{kind: kind, name: name}] }
 
-// distance ranks the way from one folder to another: by the steps up, and then
-// by the steps down.
-func distance(from, to string) int {
-	split := func(dir string) []string {
-		return strings.FieldsFunc(strings.TrimSuffix("/"+dir, "/."), func(r rune) bool { return r == '/' })
+// shallowest is the class that is the fewest steps down from a folder, or nil
+// if several are.
+type shallowest struct {
+	class *Object
+	steps int
+}
+
+// addBelow files a class under its folder and each one above it.
+func (s *Set) addBelow(class *Object) {
+	for steps, dir := range upwards(class.Dir) {
+		at := place{kind: class.Kind, name: class.Name, dir: dir}
+		if best, found := s.below[at]; !found || steps < best.steps {
+			s.below[at] = shallowest{class, steps}
+		} else if steps == best.steps {
+			s.below[at] = shallowest{nil, steps}
+		}
 	}
-	up, down := split(from), split(to)
-	for len(up) > 0 && len(down) > 0 && up[0] == down[0] {
-		up, down = up[1:], down[1:]
+}
+
+// upwards returns a clean folder and those above it, ending with "".
+func upwards(dir string) []string {
+	var dirs []string
+	for dir = strings.TrimPrefix(dir, "/"); dir != "" && dir != "."; dir = dir[:max(0, strings.LastIndex(dir, "/"))] {
+		dirs = append(dirs, dir)
 	}
-	return len(up)<<16 + len(down)
+	return append(dirs, "")
 }
 
 // Earlier returns the object that an object duplicates in its folder, or nil.

@@ -25,6 +25,7 @@ type Set struct {
 
 	inPlace map[place]*Object
 	named   map[place][]*Object
+	below   map[place]shallowest
 }
 
 // Object is one object of the input.
@@ -69,7 +70,9 @@ func FromTrees(roots []*tree.Node) *Set {
 	return s
 }
 
-func newSet() *Set { return &Set{inPlace: map[place]*Object{}, named: map[place][]*Object{}} }
+func newSet() *Set {
+	return &Set{inPlace: map[place]*Object{}, named: map[place][]*Object{}, below: map[place]shallowest{}}
+}
 
 func (s *Set) add(o *Object) {
 	o.APIVersion, o.Kind, o.Name = o.Root.Get("apiVersion").Str(), o.Root.Get("kind").Str(), o.Root.Get("metadata", "name").Str()
@@ -86,6 +89,9 @@ func (s *Set) add(o *Object) {
 		s.inPlace[inDir] = o
 		anywhere := place{kind: o.Kind, name: o.Name}
 		s.named[anywhere] = append(s.named[anywhere], o)
+		if o.Type.Role == release.Class {
+			s.addBelow(o)
+		}
 	}
 	if inFile := (place{o.Kind, o.Name, o.Dir, o.File}); s.inPlace[inFile] == nil {
 		s.inPlace[inFile] = o

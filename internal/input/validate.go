@@ -16,6 +16,12 @@ import (
 // Validate returns what is wrong with the objects as they stand, on a valid target.
 func (s *Set) Validate(target versions.Target) karpkit.Findings {
 	findings := slices.Concat(s.Basics(), s.Duplicates(), s.placeholders(target))
+	broken := map[string]bool{} // files whose unread documents may hold any class
+	for _, f := range s.Findings {
+		if f.Code == karpkit.CodeSyntax {
+			broken[f.File] = true
+		}
+	}
 	// A class is read once, however many pools use it.
 	classes := map[*Object]*Reading{}
 	read := func(o *Object) *Reading {
@@ -36,14 +42,19 @@ func (s *Set) Validate(target versions.Target) karpkit.Findings {
 		findings = append(findings, r.Findings...)
 		findings = append(findings, r.Mistakes()...)
 		var class *Reading
+		var absent string
 		if r.Pool != nil {
 			if found := s.ClassOf(o); found != nil && target.Serves(versions.API(found.Type.API)) {
 				class = read(found)
-			} else if name := o.AWSClassName(); found == nil && name != "" && !o.Partial {
-				findings = append(findings, s.classNotFound(o, name))
+			} else if found == nil && !o.Partial && !broken[o.File] {
+				absent = o.AWSClassName()
 			}
 		}
-		findings = append(findings, r.Advice(class)...)
+		advice := r.Advice(class)
+		if absent != "" && !advice.Has(karpkit.CodeClassRefUnhandled) {
+			findings = append(findings, s.classNotFound(o, absent))
+		}
+		findings = append(findings, advice...)
 	}
 	return findings
 }

@@ -17,6 +17,9 @@ func ec2Refuses(c *class) {
 	devices := make(map[string]bool)
 	for i := range c.spec.Volumes {
 		v := volume{c, &c.spec.Volumes[i], i}
+		if v.Device == "" && v.has(".Device") {
+			c.fail(v.path(".Device"), "the volume's device name is empty, which EC2 refuses", `name the device, such as "/dev/xvda"`)
+		}
 		if literal(v.Device) && v.has(".Device") {
 			if devices[v.Device] {
 				c.fail(v.path(".Device"), "the device "+text.Quote(v.Device)+" is listed twice, which EC2 refuses", "give each volume a device of its own")

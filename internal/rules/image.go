@@ -55,7 +55,7 @@ func (c *class) stockGap() string {
 	case c.stock == nodeclass.AL2 && minor >= 33:
 		return "no AL2 image is published for Kubernetes 1.33 or later"
 	case c.stock == nodeclass.Ubuntu && minor >= 29:
-		return "Karpenter looks only for Ubuntu 20.04, and finds no image for Kubernetes 1.29 or later"
+		return "Karpenter looks only for Ubuntu 20.04, which 22.04 replaces from Kubernetes 1.29"
 	case c.stock == nodeclass.Windows2025 && minor > 0 && minor < 35:
 		return "Windows Server 2025 needs Kubernetes 1.35 or later"
 	default:
@@ -65,7 +65,9 @@ func (c *class) stockGap() string {
 
 func imageUnavailable(c *class) {
 	if gap := c.stockGap(); gap != "" {
-		c.fail(c.stockPath(), fmt.Sprintf("%s, and the cluster runs 1.%d", gap, c.kubernetes()), "use another family, or select an image of your own")
+		// Upstream warns of 1.29, but Canonical did go on to build 20.04 for it.
+		certain := c.stock != nodeclass.Ubuntu || c.kubernetes() > 29
+		c.report(errorIf(certain), c.stockPath(), fmt.Sprintf("%s, and the cluster runs 1.%d", gap, c.kubernetes()), "use another family, or select an image of your own")
 		return
 	}
 	version := c.spec.ImageVersion

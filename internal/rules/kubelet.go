@@ -2,13 +2,11 @@ package rules
 
 import (
 	"fmt"
-	"net/netip"
 	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/karpkit/karpkit/internal/ami"
 	"github.com/karpkit/karpkit/internal/catalog"
 	"github.com/karpkit/karpkit/internal/text"
 	"github.com/karpkit/karpkit/internal/tree"
@@ -96,12 +94,28 @@ func poolSuspectUnit(p *pool) {
 func classSuspectUnit(c *class) { c.kubelet().suspectUnits() }
 
 func (k kubelet) suspectUnits() {
+	if k.Kubelet == nil {
+		return
+	}
+	k.suspectThresholds("Kubelet.EvictionHard", k.EvictionHard)
+	k.suspectThresholds("Kubelet.EvictionSoft", k.EvictionSoft)
 	for _, name := range []nodeclass.Resource{nodeclass.Memory, nodeclass.EphemeralStorage} {
 		for _, r := range k.reservations(name) {
 			if r.amount > 0 && r.amount < 100_000 {
 				k.warn(r.path(), text.Quote(r.written)+" of "+string(name)+" is next to nothing: a plain number is in bytes, and m means thousandths",
 					"write a unit such as Mi or Gi")
 			}
+		}
+	}
+}
+
+// suspectThresholds leaves alone the signals that count inodes or processes.
+func (k kubelet) suspectThresholds(field string, thresholds map[nodeclass.Signal]string) {
+	for _, signal := range []nodeclass.Signal{nodeclass.MemoryAvailable, nodeclass.NodeFSAvailable, nodeclass.ImageFSAvailable} {
+		if amount, ok := parseAmount(thresholds[signal]); ok && amount > 0 && amount < 100_000 && k.knownKey(field, string(signal)) {
+			k.warn(tree.KeyPath(field, signal),
+				"the threshold "+text.Quote(thresholds[signal])+" is next to nothing: a plain number is in bytes, and m means thousandths",
+				"write a percentage, or a unit such as Mi or Gi")
 		}
 	}
 }
@@ -119,18 +133,36 @@ func poolNothingAllocatable(p *pool) {
 		k = p.class.kubelet()
 	}
 	for _, name := range []nodeclass.Resource{nodeclass.CPU, nodeclass.Memory} {
-		sum, largest := total(k.reservations(name))
+		sum, largest := total(k.heldBack(name))
 		// What no type at all can spare is reported once, for the class.
 		if sum == 0 || !p.types.And(sparing(name, sum)).IsEmpty() || k.inClass && sparing(name, sum).IsEmpty() {
 			continue
 		}
 		k.report(errorIf(p.namesKnownTypes() || sparing(name, sum).IsEmpty()), largest.path(),
 			fmt.Sprintf("reserving %s of %s leaves pods none on any type that the pool %s allows (%s)",
-				text.Quote(largest.written), name, text.Quote(p.spec.Name), few(p.types.Names())), reserveLess)
+				text.Quote(largest.written), name, text.Quote(p.spec.Name), few(p.types.Names())), reserveLess(name))
 	}
 }
 
-const reserveLess = "reserve less, and check the unit: 100m is a tenth of a CPU"
+func reserveLess(name nodeclass.Resource) string {
+	if name == nodeclass.CPU {
+		return "reserve less, and check the unit: 100m is a tenth of a CPU"
+	}
+	return "reserve less, or allow larger instance types"
+}
+
+// heldBack adds the hard eviction threshold, which pods cannot use either.
+func (k kubelet) heldBack(name nodeclass.Resource) []reservation {
+	held := k.reservations(name)
+	if name != nodeclass.Memory || k.Kubelet == nil {
+		return held
+	}
+	const field, signal = "Kubelet.EvictionHard", nodeclass.MemoryAvailable
+	if amount, ok := parseAmount(k.EvictionHard[signal]); ok && k.knownKey(field, string(signal)) {
+		held = append(held, reservation{field, nodeclass.Resource(signal), k.EvictionHard[signal], amount})
+	}
+	return held
+}
 
 // sparing returns the types that have more of the resource than the amount.
 func sparing(name nodeclass.Resource, amount float64) catalog.Set {
@@ -145,8 +177,8 @@ func classNothingAllocatable(c *class) {
 	k.noPodSlots()
 	c.noStorageLeft(k)
 	for _, name := range []nodeclass.Resource{nodeclass.CPU, nodeclass.Memory} {
-		if sum, largest := total(k.reservations(name)); sum > 0 && sparing(name, sum).IsEmpty() {
-			k.fail(largest.path(), fmt.Sprintf("reserving %s of %s leaves pods none on any instance type", text.Quote(largest.written), name), reserveLess)
+		if sum, largest := total(k.heldBack(name)); sum > 0 && sparing(name, sum).IsEmpty() {
+			k.fail(largest.path(), fmt.Sprintf("reserving %s of %s leaves pods none on any instance type", text.Quote(largest.written), name), reserveLess(name))
 		}
 	}
 }
@@ -184,34 +216,4 @@ func (k kubelet) storageHeldBack(size float64) (held float64, largest reservatio
 		held += amount
 	}
 	return held, largest, true
-}
-
-func poolCannotJoin(p *pool) {
-	if p.aws {
-		p.kubelet().cannotJoin(p.family())
-	}
-}
-
-func classCannotJoin(c *class) {
-	c.kubelet().cannotJoin(c.family)
-	if c.spec.Metadata.Endpoint == nodeclass.Disabled && c.known("Metadata.Endpoint") {
-		c.warn("Metadata.Endpoint", "the metadata service is disabled, but a node reads its user data and credentials from it",
-			"enable it, and keep pods from it with a hop limit of 1")
-	}
-}
-
-func (k kubelet) cannotJoin(family nodeclass.Family) {
-	if k.Kubelet == nil || family == nodeclass.Custom {
-		return
-	}
-	for i, address := range k.ClusterDNS {
-		if _, err := netip.ParseAddr(address); err != nil && literal(address) && k.knownItem("Kubelet.ClusterDNS", i, "") {
-			k.warn(tree.ItemPath("Kubelet.ClusterDNS", i), text.Quote(address)+" is not an IP address, so pods get no DNS server",
-				"write the address of the cluster's DNS service")
-		}
-	}
-	if k.ContainerRuntime == nodeclass.Dockerd && k.kubernetes() >= 24 && k.known("Kubelet.ContainerRuntime") &&
-		family != nodeclass.Bottlerocket && !ami.IsWindows(family) {
-		k.report(errorIf(family != ""), "Kubelet.ContainerRuntime", "the kubelet cannot drive dockerd from Kubernetes 1.24 on", "remove it, to use containerd")
-	}
 }

@@ -124,7 +124,7 @@ func (p *pool) reportUnknownValues(t *term, unknown []string) {
 		subject = "no known instance type"
 	}
 	p.report(severity, t.path(".Values"),
-		subject+" has "+t.key+" "+few(quoted)+", so "+effect, valueFix(t.key, unknown[0]))
+		subject+" has "+t.key+" "+few(quoted)+", so "+effect, p.valueFix(t.key, unknown[0]))
 }
 
 func notNumber(s string) bool {
@@ -132,13 +132,16 @@ func notNumber(s string) bool {
 	return err != nil
 }
 
-func valueFix(key, value string) string {
+func (p *pool) valueFix(key, value string) string {
 	if _, example := placeShape(key); example != "" {
 		return "write " + example
 	}
 	choices, label := closedValues(key), catalog.Lookup(key)
 	if choices == nil {
 		choices = label.Values()
+	}
+	if key == capacityTypeKey && p.release.Before(1, 3, 0) {
+		choices = []string{onDemand, spot}
 	}
 	meant := respellings(key, value, choices)
 	switch {

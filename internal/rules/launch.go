@@ -123,19 +123,16 @@ func (p *pool) family() nodeclass.Family {
 	return p.class.family
 }
 
-// emptier returns the first term after which none of the types is left, and
-// the types that were left before it.
-func (p *pool) emptier(types catalog.Set) (*term, catalog.Set) {
+// emptier returns the first term after which none of the types is left, or nil.
+func (p *pool) emptier(types catalog.Set) *term {
 	for i := range p.terms {
 		if t := &p.terms[i]; !t.vague {
-			left := types.And(p.allowed(t))
-			if left.IsEmpty() {
-				return t, types
+			if types = types.And(p.allowed(t)); types.IsEmpty() {
+				return t
 			}
-			types = left
 		}
 	}
-	return nil, types
+	return nil
 }
 
 func noInstanceType(p *pool) {
@@ -143,7 +140,7 @@ func noInstanceType(p *pool) {
 		return
 	}
 	bootable := p.class.bootable()
-	t, before := p.emptier(bootable)
+	t := p.emptier(bootable)
 	if t == nil || p.contradicts(t) || p.namesNothing(t) {
 		return // reported as what it is
 	}
@@ -155,19 +152,16 @@ func noInstanceType(p *pool) {
 	if !certain {
 		message = "no known instance type can launch: " + t.String()
 	}
-	fix := "loosen it or the requirements before it"
-	if t.implied {
-		fix = "write a requirement on " + t.Key + ", which replaces the default"
-	}
+	fix := t.remedy("loosen or remove it")
 	switch why := p.classObstacle(t); {
 	case why != "":
 		message, fix = message+" leaves none, because "+why, fix+", or change the class"
 	case t.Operator == nodepool.In && slices.ContainsFunc(t.Values, func(v string) bool { return catalog.Unlisted(t.key, v) }):
 		message, fix = message+" leaves only types that EC2 has retired or does not sell in the usual way", "allow a current type as well"
-	case before == bootable:
-		message += " matches none"
 	default:
-		message += " removes the last of them (" + few(before.Names()) + ")"
+		var conflict string
+		conflict, fix = p.conflict(t, bootable)
+		message += conflict
 	}
 	p.report(errorIf(certain), t.path(".Values"), message, fix)
 }
@@ -192,7 +186,7 @@ func (p *pool) classObstacle(t *term) string {
 func contradictoryRequirements(p *pool) {
 	for i := range p.terms {
 		t := &p.terms[i]
-		if !p.contradicts(t) {
+		if !p.contradicts(t) || p.misspelt(t) {
 			continue
 		}
 		earlier := &p.terms[t.previous]
@@ -231,7 +225,7 @@ func minValuesUnreachable(p *pool) {
 		}
 		if have, certain, counted := p.valueCount(t.key); counted && have < want {
 			p.report(errorIf(certain), t.path(".MinValues"),
-				fmt.Sprintf("minValues is %d, but the instance types that the pool allows have %d distinct values of %s, so under the default policy nothing launches",
+				fmt.Sprintf("minValues is %d, but the instance types that the pool allows have only %d of the values of %s, so under the default policy nothing launches",
 					want, have, text.Quote(t.Key)),
 				"lower or remove minValues, or allow more instance types")
 		}

@@ -53,6 +53,9 @@ func launchExamples() []example {
 				WithClassRef(np.ClassRef{Name: "c", Group: "eks.amazonaws.com", Kind: "NodeClass"})},
 
 		{name: "two architectures as two requirements", pool: requiring(arm, amd), want: "error" + clash + "Requirements[2].Values"},
+		{name: "a misspelt value is no contradiction too", pool: basePool().WithNodeLabel(capacityTypeKey, "Spot"),
+			want: `error unknown-label-value NodeLabels["karpenter.sh/capacity-type"]`},
+		{name: "nor if it comes first", pool: requiring(np.ArchitectureKey.In("x86_64"), amd), want: "error unknown-label-value Requirements[1].Values"},
 		{name: "crossed bounds", pool: requiring(np.InstanceCPU.GreaterThan(8), np.InstanceCPU.LessThan(9)), want: "error" + clash + "Requirements[2].Values"},
 		{name: "touching bounds", pool: requiring(np.InstanceCPU.AtLeast(8), np.InstanceCPU.AtMost(8))},
 		{name: "custom key", pool: requiring(team.In("a"), team.NotIn("a"), team.Exists()), want: "warning" + clash + "Requirements[2].Values"},
@@ -211,6 +214,25 @@ func TestMessagesNameTheCause(t *testing.T) {
 	} {
 		if got := checkBoth(e.inputs(t)); len(got) != 1 || !strings.Contains(got[0].Message+got[0].Fix, want) {
 			t.Errorf("want one problem that says %q, got %+v", want, got)
+		}
+	}
+}
+
+func TestAdviceNamesTheCause(t *testing.T) {
+	arm := np.ArchitectureKey.In(np.ARM64)
+	for want, e := range map[string]example{
+		`conflicts with the requirement "kubernetes.io/arch In [arm64]" | m7i has kubernetes.io/arch amd64`: {
+			pool: requiring(arm, np.InstanceCPU.AtLeast(2), np.InstanceFamily.In("m7i"))},
+		"p5 has karpenter.k8s.aws/instance-cpu 16 to 192": {pool: requiring(np.InstanceFamily.In("p5"), np.InstanceCPU.LessThan(8))},
+		`In [m5, c6g]" and the requirement "kubernetes.io/arch In [arm64]"`: {
+			pool: requiring(np.InstanceFamily.In("m5", "c6g"), arm, np.InstanceCategory.In("m"))},
+		"memory is in MiB":        {pool: requiring(np.Key(memoryKey).Exists(), np.Requirement{Key: memoryKey, Operator: np.Lt, Values: []string{"64"}})},
+		"| use on-demand or spot": {on: "1.2.0", pool: basePool().WithCapacityTypes("reserve")},
+		"did you mean reserved?":  {on: "1.6.0", pool: basePool().WithCapacityTypes("reserve", np.Spot)},
+	} {
+		problems := checkBoth(e.inputs(t))
+		if len(problems) != 1 || !strings.Contains(problems[0].Message+" | "+problems[0].Fix, want) {
+			t.Errorf("got %v, want one problem with %q", problems, want)
 		}
 	}
 }

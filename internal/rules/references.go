@@ -1,23 +1,20 @@
 package rules
 
 import (
+	"slices"
 	"strings"
 
+	"github.com/karpkit/karpkit/internal/ami"
 	"github.com/karpkit/karpkit/internal/text"
 	"github.com/karpkit/karpkit/internal/tree"
 	"github.com/karpkit/karpkit/versions"
 )
 
 func nameExpected(c *class) {
-	for _, field := range []struct{ path, value, what string }{
-		{"Role", c.spec.Role, "role"},
-		{"InstanceProfile", c.spec.InstanceProfile, "instance profile"},
-		{"LaunchTemplate", c.spec.LaunchTemplate, "launch template"},
-	} {
-		if strings.HasPrefix(field.value, "arn:") && c.knownText(field.path, field.value) {
-			c.fail(field.path, text.Quote(field.value)+" is an ARN, but it is passed to AWS as the "+field.what+"'s name",
-				"write only the name, which for IAM is what follows the last slash")
-		}
+	c.checkIAMName("Role", c.spec.Role, "role")
+	c.checkIAMName("InstanceProfile", c.spec.InstanceProfile, "instance profile")
+	if name := c.spec.LaunchTemplate; strings.HasPrefix(name, "arn:") && c.knownText("LaunchTemplate", name) {
+		c.fail("LaunchTemplate", text.Quote(name)+" is an ARN, but it is passed to AWS as the launch template's name", "write only the name")
 	}
 	id := func(path, value string) {
 		if c.known(path) {
@@ -42,6 +39,35 @@ func nameExpected(c *class) {
 	}
 }
 
+// checkIAMName follows the provider's instanceprofile package, which from 1.2
+// cuts a role down to its name to attach it, but not to compare it.
+func (c *class) checkIAMName(path, value, what string) {
+	isARN, slash := strings.HasPrefix(value, "arn:"), strings.LastIndex(value, "/")
+	if !c.knownText(path, value) {
+		return
+	}
+	if !isARN && slash < 0 {
+		// Only a warning, as it may be a placeholder of a form that is not known.
+		if strings.ContainsFunc(value, notInIAMName) {
+			c.warn(path, text.Quote(value)+" cannot be the name of an IAM "+what, "use only letters, digits and _+=,.@-")
+		}
+		return
+	}
+	subject, fix := text.Quote(value)+" has a path", "write only the name, which is what follows the last slash"
+	if isARN {
+		subject = text.Quote(value) + " is an ARN"
+	}
+	if path == "Role" && slash >= 0 && c.release.AtLeast(1, 2, 0) {
+		c.warn(path, subject+": Karpenter attaches the role, but never finds it attached, and so keeps changing the instance profile", fix)
+		return
+	}
+	c.fail(path, subject+", but it is passed to AWS as the "+what+"'s name", fix)
+}
+
+func notInIAMName(r rune) bool {
+	return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && !strings.ContainsRune("_+=,.@-", r)
+}
+
 // isID reports whether s is an EC2 ID: a prefix and 8 or 17 hex digits.
 func isID(s, prefix string) bool {
 	digits, ok := strings.CutPrefix(s, prefix)
@@ -50,17 +76,43 @@ func isID(s, prefix string) bool {
 
 func selectorLiteral(c *class) {
 	for i, term := range c.spec.Subnets {
+		c.checkSelectorID("Subnets", i, len(c.spec.Subnets), term.ID)
 		c.checkSelectorTags("Subnets", i, term.Tags, c.release.AtLeast(0, 33, 0))
 	}
 	for i, term := range c.spec.SecurityGroups {
+		c.checkSelectorID("SecurityGroups", i, len(c.spec.SecurityGroups), term.ID)
 		c.checkSelectorTags("SecurityGroups", i, term.Tags, c.release.AtLeast(0, 33, 0))
 	}
 	for i, term := range c.spec.ImageTerms {
+		c.checkSelectorID("ImageTerms", i, len(c.spec.ImageTerms), term.ID)
+		c.checkImageName(i, term.Name)
 		c.checkSelectorTags("ImageTerms", i, term.Tags, c.release.AtLeast(0, 33, 0) || c.release.Before(0, 31, 0))
 	}
 	for i, term := range c.spec.CapacityReservations {
 		c.checkSelectorTags("CapacityReservations", i, term.Tags, true)
 	}
+}
+
+// checkSelectorID finds what gets past the CRDs' patterns, which take any text
+// that has an ID in it.
+func (c *class) checkSelectorID(list string, index, terms int, id string) {
+	if !strings.ContainsAny(id, ",:/ ") || !literal(id) || !c.knownItem(list, index, ".ID") {
+		return
+	}
+	c.report(errorIf(terms == 1), itemPath(list, index, ".ID"), "all of "+text.Quote(id)+" is looked up as one ID, so nothing matches",
+		"write only the ID, and one term for each")
+}
+
+func (c *class) checkImageName(index int, name string) {
+	family, _, cut := strings.Cut(name, "@")
+	if !cut || !slices.Contains(ami.Families(), ami.FromAlias(family)) || !c.knownItem("ImageTerms", index, ".Name") {
+		return
+	}
+	fix := "write it as the term's alias"
+	if c.target.API() != versions.V1 {
+		fix = "write the image's own name; aliases came with 1.0"
+	}
+	c.warn(itemPath("ImageTerms", index, ".Name"), text.Quote(name)+" is an alias, but it is looked up as an image's name", fix)
 }
 
 func (c *class) checkSelectorTags(list string, index int, tags map[string]string, commaIsLiteral bool) {

@@ -164,12 +164,17 @@ func (t *term) String() string {
 	if t.index < 0 {
 		return "the label " + text.Quote(t.Key+"="+t.Values[0])
 	}
-	s := t.Key + " " + string(t.Operator)
-	if len(t.Values) > 0 {
-		s += " [" + few(t.Values) + "]"
-	}
+	s := t.condition()
 	if t.implied {
 		return "the default " + text.Quote(s) + " that a Provisioner gets"
 	}
 	return "the requirement " + text.Quote(s)
+}
+
+func (t *term) condition() string {
+	s := t.Key + " " + string(t.Operator)
+	if len(t.Values) > 0 {
+		s += " [" + few(t.Values) + "]"
+	}
+	return s
 }

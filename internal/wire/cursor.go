@@ -24,6 +24,7 @@ type conversion struct {
 	target   versions.Target
 	decoding bool
 	doubts   Doubts
+	opaqueAt map[*tree.Node]int
 }
 
 // Cursor is a place in a wire object together with its place in the spec.
@@ -178,10 +179,14 @@ func (c Cursor) Obscure(shaping bool) {
 	if c.linked {
 		c.c.MarkUnknown(c.path)
 	}
-	if i := slices.IndexFunc(c.c.Opaque, func(o Opaque) bool { return o.Node == c.node }); i >= 0 {
+	if i, found := c.c.opaqueAt[c.node]; found {
 		c.c.Opaque[i].Shaping = c.c.Opaque[i].Shaping || shaping
 		return
 	}
+	if c.c.opaqueAt == nil {
+		c.c.opaqueAt = map[*tree.Node]int{}
+	}
+	c.c.opaqueAt[c.node] = len(c.c.Opaque)
 	c.c.Opaque = append(c.c.Opaque, Opaque{Link{Path: c.path, Node: c.node}, shaping})
 }
 

@@ -35,7 +35,8 @@ type Opaque struct {
 	Shaping bool
 }
 
-// Mapping is what one conversion learned of an object and its spec.
+// Mapping is what one conversion learned of an object and its spec. It is not
+// for concurrent use.
 type Mapping struct {
 	Root  *tree.Node
 	Links []Link
@@ -46,6 +47,7 @@ type Mapping struct {
 	Opaque   []Opaque
 
 	unknown []string
+	index   *linkIndex
 }
 
 // Past this many unknown paths the whole object is, which keeps lookups short.
@@ -77,6 +79,12 @@ func (m *Mapping) Written(path string) bool {
 // two links for one path, the later wins.
 func (m *Mapping) Nearest(path string) Link {
 	best := Link{Node: m.Root}
+	if index := m.indexed(); index != nil {
+		if i, found := index.nearest(path); found {
+			return m.Links[i]
+		}
+		return best
+	}
 	for _, link := range m.Links {
 		if len(link.Path) >= len(best.Path) && tree.PathWithin(path, link.Path) {
 			best = link
@@ -89,10 +97,8 @@ func (m *Mapping) Nearest(path string) Link {
 // member of it. A node with no link of its own takes its parent's.
 func (m *Mapping) SpecPath(node *tree.Node, member string) string {
 	for node != nil {
-		for _, link := range m.Links {
-			if link.Node == node && link.Absent == member {
-				return link.Path
-			}
+		if i, found := m.linkOf(node, member); found {
+			return m.Links[i].Path
 		}
 		if member == "" {
 			node = node.Parent

@@ -35,7 +35,10 @@ func SplitList(list string) []string {
 	var items []string
 	placeholders, start := tree.Placeholders(list), 0
 	for i := range len(list) + 1 {
-		if i < len(list) && (list[i] != ',' || slices.ContainsFunc(placeholders, func(p []int) bool { return p[0] < i && i < p[1] })) {
+		for len(placeholders) > 0 && placeholders[0][1] <= i {
+			placeholders = placeholders[1:]
+		}
+		if i < len(list) && (list[i] != ',' || len(placeholders) > 0 && placeholders[0][0] < i) {
 			continue
 		}
 		items = append(items, strings.TrimSpace(list[start:i]))

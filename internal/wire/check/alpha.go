@@ -168,6 +168,10 @@ func (c *checker) selector(n *tree.Node, prefix string, form release.Form) {
 		return
 	}
 	c.noEmptyTag(n)
+	if n.Is(tree.Map) && len(n.Children) == 0 && form != release.FormImageID && !c.partial {
+		c.add(Problem{Node: n, Severity: karpkit.SeverityWarning, Code: karpkit.CodeEmptyTerm,
+			Message: c.name(n) + " is empty, so it singles nothing out", Fix: "add the tags to select by, or aws-ids"}, 0)
+	}
 	inline := c.t.Role == release.Pool && !c.partial
 	entries, strict := 0, c.v.AtLeast(0, 30, 0)
 	var ids *tree.Node

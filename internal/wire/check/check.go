@@ -16,7 +16,10 @@ import (
 type Problem struct {
 	Node *tree.Node
 	// Member is set when the problem is an absent member of Node.
-	Member       string
+	Member string
+	// Needs holds the members of Node of which one is required, if the problem
+	// is no more than that.
+	Needs        []string
 	Severity     karpkit.Severity
 	Code         karpkit.Code
 	Message, Fix string
@@ -157,6 +160,7 @@ func (c *checker) missing(n *tree.Node, name, message, fix string) {
 func (c *checker) require(n *tree.Node, name string) {
 	if c.lacks(n, name) {
 		c.missing(n, name, c.name(n)+" needs "+name, c.howToSet(n, name))
+		c.problems[len(c.problems)-1].Needs = []string{name}
 	}
 }
 

@@ -117,7 +117,10 @@ func (c *checker) schedule(n *tree.Node) {
 	// panics on a zone that has no fields after it.
 	if _, err := cron.ParseStandard("TZ=UTC " + fields); err != nil {
 		_, fix := explain(release.FormSchedule)
-		if strings.Contains(err.Error(), "range") {
+		switch reason := err.Error(); {
+		case strings.Contains(reason, "above maximum"), strings.Contains(reason, "below minimum"):
+			fix = "use minutes 0-59, hours 0-23, days 1-31, months 1-12 and weekdays 0-6, where Sunday is 0"
+		case strings.Contains(reason, "range"):
 			fix = `write each range from low to high; Sunday is day 0, so "fri-sun" is "fri,sat,sun"`
 		}
 		c.refuse(n, text.Quote(n.Text)+" is not a cron schedule: "+text.Quote(err.Error()), fix)

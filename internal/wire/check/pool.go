@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/karpkit/karpkit"
 	"github.com/karpkit/karpkit/internal/release"
@@ -43,7 +44,7 @@ func (c *checker) enoughValues(r *tree.Node) {
 }
 
 func (c *checker) boundIsInteger(r *tree.Node, operator string) {
-	const fix = `give it one whole number, 0 or more, in quotes: values: ["4"]`
+	const fix = `give it one whole number, 0 or more, in quotes, such as "4"`
 	switch values := r.Get("values"); {
 	case c.lacks(r, "values"):
 		c.missing(r, "values", "operator "+operator+" needs a value", fix)
@@ -193,6 +194,9 @@ func (c *checker) taints(parent *tree.Node) {
 func (c *checker) requirements(list *tree.Node) {
 	for _, r := range list.Items() {
 		for _, value := range r.Get("values").Items() {
+			if list, ok := c.str(value); ok && strings.Contains(list, ",") {
+				c.refuse(value, text.Quote(list)+" is one value, and not a valid one", "write each value as an item of its own")
+			}
 			c.labelValue(value, c.lastResort())
 		}
 		if key, ok := c.str(r.Get("key")); ok {

@@ -126,6 +126,7 @@ func (c *checker) notEmpty(n *tree.Node) {
 func (c *checker) needsOneOf(n *tree.Node, names []string) {
 	if c.lacks(n, names...) && !c.hasUnknown(n) {
 		c.fail(n, karpkit.CodeMissingField, c.name(n)+" needs "+text.List(names, "or"), "add one of them")
+		c.problems[len(c.problems)-1].Needs = names
 	}
 }
 

@@ -59,11 +59,33 @@ func (c *checker) looseTerms(terms *tree.Node, s *release.Schema) {
 			case !c.sure(term):
 			case rule.Rule == release.RuleAloneInSomeTerm:
 				c.looseTerm(term, rule.Args)
-			case rule.Rule == release.RuleTermNeedsOneOf && c.webhook() && c.selectsNothing(term, rule.Args):
-				c.refuse(term, "the term's "+text.List(rule.Args, "and")+" are all empty or absent", "fill one in, or remove the term")
+			case rule.Rule == release.RuleTermNeedsOneOf && c.selectsNothing(term, rule.Args):
+				c.emptyTerm(terms.Key, term, rule.Args)
 			}
 		}
 	}
+}
+
+// emptyTerm follows the providers, which ask EC2 with no filter at all.
+func (c *checker) emptyTerm(list string, term *tree.Node, fields []string) {
+	message, fix := "the term's "+text.List(fields, "and")+" are all empty or absent", "fill one in, or remove the term"
+	if c.webhook() {
+		c.refuse(term, message, fix)
+		return
+	}
+	switch list {
+	case "subnetSelectorTerms":
+		message += ", so it selects every subnet in the region"
+	case "securityGroupSelectorTerms":
+		message += ", so it selects every security group in the region"
+	case "amiSelectorTerms":
+		if message += ", so it selects every image"; c.has(term, "owner") {
+			message += " of its owner"
+		}
+	default:
+		message += ", so it selects nothing"
+	}
+	c.add(Problem{Node: term, Severity: karpkit.SeverityWarning, Code: karpkit.CodeEmptyTerm, Message: message, Fix: fix}, badValue)
 }
 
 func isEmpty(n *tree.Node) bool {

@@ -179,7 +179,7 @@ func (c *checker) howToSet(n *tree.Node, name string) string {
 		return `add consolidateAfter with a delay such as "0s" or "5m", or "Never"`
 	case name == "group" && n.Key == "nodeClassRef":
 		return "add group: " + release.AWSGroup
-	case name == "kind" && n.Key == "nodeClassRef":
+	case name == "kind" && n.Key == "nodeClassRef" && (n.Get("group") == nil || n.Get("group").Str() == release.AWSGroup):
 		return "add kind: EC2NodeClass"
 	case name == "deviceName":
 		return `add deviceName, such as "/dev/xvda"`

@@ -1,0 +1,69 @@
+package rules
+
+import (
+	"fmt"
+	"net/netip"
+	"strings"
+
+	"github.com/karpkit/karpkit/internal/ami"
+	"github.com/karpkit/karpkit/internal/text"
+	"github.com/karpkit/karpkit/internal/tree"
+	"github.com/karpkit/karpkit/nodeclass"
+)
+
+func poolCannotJoin(p *pool) {
+	if p.aws {
+		p.kubelet().cannotJoin(p.family())
+		p.class.crossedImageGC(p.kubelet())
+	}
+}
+
+func classCannotJoin(c *class) {
+	c.kubelet().cannotJoin(c.family)
+	c.crossedImageGC(c.kubelet())
+	if c.spec.Metadata.Endpoint == nodeclass.Disabled && c.known("Metadata.Endpoint") {
+		c.warn("Metadata.Endpoint", "the metadata service is disabled, but a node reads its user data and credentials from it",
+			"enable it, and keep pods from it with a hop limit of 1")
+	}
+}
+
+// crossedImageGC finds a threshold that is written alone and is on the wrong
+// side of the kubelet's default for the other. The class may be nil.
+func (c *class) crossedImageGC(k kubelet) {
+	const defaultHigh, defaultLow = 85, 80
+	if c == nil || c.family == "" || c.family == nodeclass.Custom || k.Kubelet == nil {
+		return
+	}
+	high, low := k.ImageGCHighThresholdPercent, k.ImageGCLowThresholdPercent
+	var path, message string
+	switch {
+	case high != nil && low == nil && *high <= defaultLow:
+		path, message = "Kubelet.ImageGCHighThresholdPercent", fmt.Sprintf("the high threshold of %d is not above the default low one of %d", *high, defaultLow)
+	case low != nil && high == nil && *low >= defaultHigh:
+		path, message = "Kubelet.ImageGCLowThresholdPercent", fmt.Sprintf("the low threshold of %d is not below the default high one of %d", *low, defaultHigh)
+	default:
+		return
+	}
+	if data := c.spec.UserData; data != nil && (strings.Contains(*data, "image-gc-") || strings.Contains(*data, "imageGC")) {
+		return // it may set the other
+	}
+	if k.known("Kubelet.ImageGCHighThresholdPercent") && k.known("Kubelet.ImageGCLowThresholdPercent") {
+		k.warn(path, message+", so the kubelet does not start", "set both image GC thresholds, the low one below the high one")
+	}
+}
+
+func (k kubelet) cannotJoin(family nodeclass.Family) {
+	if k.Kubelet == nil || family == nodeclass.Custom {
+		return
+	}
+	for i, address := range k.ClusterDNS {
+		if _, err := netip.ParseAddr(address); err != nil && literal(address) && k.knownItem("Kubelet.ClusterDNS", i, "") {
+			k.warn(tree.ItemPath("Kubelet.ClusterDNS", i), text.Quote(address)+" is not an IP address, so pods get no DNS server",
+				"write the address of the cluster's DNS service")
+		}
+	}
+	if k.ContainerRuntime == nodeclass.Dockerd && k.kubernetes() >= 24 && k.known("Kubelet.ContainerRuntime") &&
+		family != nodeclass.Bottlerocket && !ami.IsWindows(family) {
+		k.report(errorIf(family != ""), "Kubelet.ContainerRuntime", "the kubelet cannot drive dockerd from Kubernetes 1.24 on", "remove it, to use containerd")
+	}
+}
