@@ -83,9 +83,11 @@ const (
 	CodeTooManyRequirements Code = "too-many-requirements"
 
 	// CodeClassRefUnhandled means that a pool's class reference has a group or
-	// kind that the AWS controller does not handle, so the pool is never used.
+	// kind that the AWS controller does not handle, or a name that no object can
+	// have, so the pool is never used.
 	//
-	// Fix: write the group karpenter.k8s.aws and the kind EC2NodeClass.
+	// Fix: write the group karpenter.k8s.aws, the kind EC2NodeClass and the
+	// class's name.
 	CodeClassRefUnhandled Code = "class-ref-unhandled"
 
 	// CodeNothingAllocatable means that what the kubelet holds back leaves pods
@@ -107,7 +109,8 @@ const (
 	// CodeFeatureGateOff means that a setting needs a feature gate that is off
 	// for the target.
 	//
-	// Fix: turn the gate on in the controller, and record that on the target.
+	// Fix: turn the gate on in the controller, and say so with
+	// Target.WithFeatureGate or --feature-gates.
 	CodeFeatureGateOff Code = "feature-gate-off"
 
 	// CodeConversionLeftover means that an object still has an annotation or a

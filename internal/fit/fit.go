@@ -86,7 +86,7 @@ func (f *Fitter) Lose(path, why, fix string) {
 	if f.AllowLoss {
 		f.report(path, karpkit.SeverityWarning, karpkit.CodeDropped, "left out: "+why, "check that you can do without it")
 	} else {
-		f.fail(path, karpkit.CodeUnsupported, why, fix+", or allow loss to have it left out")
+		f.fail(path, karpkit.CodeUnsupported, why, fix+", or have it left out with --allow-loss or AllowLoss")
 	}
 }
 

@@ -41,5 +41,5 @@ func PlaceholderMessage(first *tree.Node, count int) string {
 	if count == 1 {
 		return text.Quote(PlaceholderText(first)) + " holds a placeholder, so it was not checked"
 	}
-	return fmt.Sprintf("%s and %d more hold placeholders, so those values were not checked", text.Quote(PlaceholderText(first)), count-1)
+	return fmt.Sprintf("%d values hold placeholders, such as %s, so they were not checked", count, text.Quote(PlaceholderText(first)))
 }

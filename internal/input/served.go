@@ -6,11 +6,14 @@ import (
 	"strings"
 
 	"github.com/karpkit/karpkit"
+	"github.com/karpkit/karpkit/internal/lazy"
 	"github.com/karpkit/karpkit/internal/release"
 	"github.com/karpkit/karpkit/internal/text"
 	"github.com/karpkit/karpkit/internal/tree"
 	"github.com/karpkit/karpkit/versions"
 )
+
+var kindShape = lazy.Regexp{Pattern: `^[A-Za-z][A-Za-z0-9]*$`}
 
 var modelledKinds = []string{"NodePool", "EC2NodeClass", "Provisioner", "AWSNodeTemplate"}
 
@@ -55,6 +58,8 @@ func (o *Object) unmodelled() (karpkit.Finding, bool) {
 			"write apiVersion: "+text.List(apiVersionsOf(o.Kind), "or"))
 	case ours && nearKind:
 		return refuse(kind, fmt.Sprintf("%s has no kind %s", group, text.Quote(o.Kind)), "write kind: "+meant)
+	case ours && o.Kind != "" && !kindShape.Get().MatchString(o.Kind) && !tree.HasPlaceholder(o.Kind):
+		return refuse(kind, text.Quote(o.Kind)+" is not a kind: it has more than plain letters and digits", "write kind: "+text.List(modelledKinds, "or"))
 	case ours && o.Kind == "" && !o.Partial:
 		return refuse(apiVersion, "the object has no kind", "write kind: "+text.List(modelledKinds, "or"))
 	case strings.HasPrefix(group, "karpenter.") || group == "eks.amazonaws.com" && o.Kind == "NodeClass":

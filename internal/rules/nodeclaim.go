@@ -86,6 +86,11 @@ func (p *pool) claimRequirements() int {
 func classRefUnhandled(p *pool) {
 	ref := p.spec.Class
 	group := classGroup(ref)
+	// Only a warning, as it may be a placeholder of a form that is not known.
+	if ref.Name != "" && !release.IsDomain(ref.Name) && p.knownText("Class.Name", ref.Name) && p.class == nil {
+		p.warn("Class.Name", "no object can have the name "+text.Quote(ref.Name)+", so the pool never finds its class",
+			"write the class's name, in lower-case letters, digits, - and .")
+	}
 	if p.target.API() != versions.V1 || !p.known("Class.Group") || !p.known("Class.Kind") ||
 		group != "" && !literal(group) || ref.Kind != "" && !literal(ref.Kind) {
 		return

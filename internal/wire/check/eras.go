@@ -55,8 +55,11 @@ func (c *checker) renamed(n *tree.Node, path string) diagnosis {
 			} else {
 				c.meant(n, c.root, own)
 			}
-			return diagnosis{"is from " + string(apis[i]) + "; " + string(c.t.API) + " has it as " + own,
-				"write it as " + own + ", or have karpkit migrate the original"}
+			fix := "write it as " + own
+			if strings.HasSuffix(own, "nodeClassRef.group") {
+				fix += ", without the version"
+			}
+			return diagnosis{"is from " + string(apis[i]) + "; " + string(c.t.API) + " has it as " + own, fix}
 		}
 	}
 	return diagnosis{}

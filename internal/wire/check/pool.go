@@ -237,7 +237,10 @@ func (c *checker) closedSet(r *tree.Node, key string) {
 		}
 	}
 	if least, _ := c.integer(r.Get("minValues")); stranger != nil && known < max(least, 1) {
-		c.unheardOf(stranger, badValue, c.lastResort(),
-			text.Quote(stranger.Text)+" is not a value of "+key+", and the requirement has too few that are", choose(stranger.Text, choices))
+		message := text.Quote(stranger.Text) + " is not a value of " + key
+		if known > 0 {
+			message += ", which leaves fewer than minValues"
+		}
+		c.unheardOf(stranger, badValue, c.lastResort(), message, choose(stranger.Text, choices))
 	}
 }
