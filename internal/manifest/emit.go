@@ -26,6 +26,7 @@ type emitter struct {
 	// layout and notes are nil unless a document is being rewritten.
 	layout *layout
 	notes  *notes
+	quoted map[*tree.Node]bool // see Edit.Quoted
 
 	dashes []int // the columns of list dashes that the next line of content starts with
 	// After a block scalar, a line indented by inBlock would be part of it, and

@@ -65,6 +65,11 @@ func (e *emitter) inline(n *tree.Node, flow bool) (spelling string, ok bool) {
 }
 
 func (e *emitter) scalar(n *tree.Node, flow bool) (spelling string, ok bool) {
+	if quote, told := e.quoted[n]; quote {
+		return doubleQuote(n.Text), true
+	} else if told {
+		return n.Text, !flow || canBePlain(n.Text, flow)
+	}
 	if e.layout != nil && unchanged(n) {
 		if spelling, ok := e.layout.spelling(n, yaml.DoubleQuotedStyle); ok {
 			return spelling, true

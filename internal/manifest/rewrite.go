@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -24,11 +25,14 @@ type Edit struct {
 	// Moved holds trees that are written to other files. The comments that they
 	// take along are not left behind.
 	Moved []*tree.Node
+	// Quoted says whether to quote those placeholders that would be filled in as
+	// the wrong type if they kept the style of their source.
+	Quoted map[*tree.Node]bool
 }
 
 // Rewrite returns the file with the edits made, in its encoding and with its
-// line endings. Other documents, markers and the comments around documents
-// stay byte for byte. In an edited document aliases are written out, and a
+// line endings. Other documents, the other items of a YAML List, markers and the
+// comments around documents stay byte for byte. In an edited document aliases are written out, and a
 // comment whose node is in none of the edits moves to its nearest ancestor that
 // is. A lone JSON object that becomes several becomes a List.
 //
@@ -38,7 +42,7 @@ func (f *File) Rewrite(edits []Edit) ([]byte, error) {
 	if len(edits) == 0 {
 		return slices.Clone(f.Data), nil
 	}
-	r := rewriter{edits: map[*tree.Node]Edit{}, edited: map[*Document]bool{}, written: map[*yaml.Node]bool{}}
+	r := rewriter{edits: map[*tree.Node]Edit{}, edited: map[*Document]bool{}, written: map[*yaml.Node]bool{}, quoted: map[*tree.Node]bool{}}
 	for _, edit := range edits {
 		if err := r.plan(f, edit); err != nil {
 			return nil, fmt.Errorf("cannot rewrite %s: %w", text.Printable(f.Name), err)
@@ -67,6 +71,7 @@ type rewriter struct {
 	edits   map[*tree.Node]Edit // by the root of the object
 	edited  map[*Document]bool
 	written map[*yaml.Node]bool // the sources whose comments will be written
+	quoted  map[*tree.Node]bool
 }
 
 func (r *rewriter) plan(f *File, edit Edit) error {
@@ -87,6 +92,7 @@ func (r *rewriter) plan(f *File, edit Edit) error {
 		return nil
 	}
 	r.edits[object.Root], r.edited[object.Document] = edit, true
+	maps.Copy(r.quoted, edit.Quoted)
 	if object.Document.format == formatYAML {
 		markSources(r.written, edit.With)
 		markSources(r.written, edit.Moved)
@@ -98,7 +104,8 @@ func (r *rewriter) plan(f *File, edit Edit) error {
 // kept, then new text whose lines end in a line feed.
 func (r *rewriter) document(d *Document, body []byte) (kept, fresh []byte) {
 	var roots []*tree.Node
-	if edit, whole := r.edits[d.Root]; whole {
+	edit, whole := r.edits[d.Root]
+	if whole {
 		if roots = edit.With; edit.Keep {
 			kept = body
 		}
@@ -106,18 +113,21 @@ func (r *rewriter) document(d *Document, body []byte) (kept, fresh []byte) {
 		roots = []*tree.Node{r.replaceItems(d.Root)}
 	}
 	if d.format != formatYAML {
-		return rewriteJSON(d, body, kept, roots)
+		return r.rewriteJSON(d, body, kept, roots)
 	}
 	layout := survey(d)
 	// JSON with a bare placeholder or a trailing comma was read as YAML.
 	if hasJSONKey(body) && d.Root.Source.Style&yaml.FlowStyle != 0 && !layout.commented {
-		kept, fresh = rewriteJSON(d, body, kept, roots)
+		kept, fresh = r.rewriteJSON(d, body, kept, roots)
 		if isTerminated(body) {
 			fresh = append(fresh, '\n')
 		}
 		return bytes.TrimRight(kept, " \t\r\n"), fresh
 	}
-	return kept, r.rewriteYAML(d, layout, kept != nil, roots)
+	if fresh = r.rewriteYAML(d, layout, kept != nil, roots); !whole {
+		fresh = r.keepItems(d, body, fresh)
+	}
+	return kept, fresh
 }
 
 // replaceItems returns a list with its edits made. The result is only for
@@ -141,8 +151,8 @@ func (r *rewriter) replaceItems(n *tree.Node) *tree.Node {
 	return &list
 }
 
-func rewriteJSON(d *Document, body, kept []byte, roots []*tree.Node) (_, fresh []byte) {
-	j := jsonWriter{colon: ":", faithful: true, bare: d.format == formatYAML}
+func (r *rewriter) rewriteJSON(d *Document, body, kept []byte, roots []*tree.Node) (_, fresh []byte) {
+	j := jsonWriter{colon: ":", faithful: true, quoted: r.quoted, bare: d.format == formatYAML}
 	for l := range lines(bytes.TrimSpace(body)) {
 		if l.number == 2 {
 			j.indent, j.colon = string(l.text[:indentation(l.text)]), ": "
@@ -170,7 +180,7 @@ func rewriteJSON(d *Document, body, kept []byte, roots []*tree.Node) (_, fresh [
 func (r *rewriter) rewriteYAML(d *Document, layout *layout, keep bool, roots []*tree.Node) []byte {
 	body := d.File.text[d.start:d.end]
 	terminated := isTerminated(body)
-	e := emitter{layout: layout, notes: r.notesFor(d, layout, keep, roots)}
+	e := emitter{layout: layout, quoted: r.quoted, notes: r.notesFor(d, layout, keep, roots)}
 	if keep && !terminated {
 		e.out.WriteByte('\n')
 	}

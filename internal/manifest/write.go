@@ -80,11 +80,16 @@ type jsonWriter struct {
 	// faithful keeps the spelling of numbers that were read from JSON.
 	faithful bool
 	// bare keeps unquoted placeholders unquoted, in a file that had such.
-	bare bool
+	bare   bool
+	quoted map[*tree.Node]bool // see Edit.Quoted
 }
 
 func (j *jsonWriter) value(n *tree.Node, depth int) {
-	switch {
+	switch quote, told := j.quoted[n]; {
+	case quote:
+		j.out.WriteString(doubleQuote(n.Text))
+	case told:
+		j.out.WriteString(n.Text)
 	case n.Kind == tree.Map:
 		j.collection(n, depth, '{', '}')
 	case n.Kind == tree.List:

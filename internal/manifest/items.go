@@ -1,0 +1,90 @@
+package manifest
+
+import (
+	"bytes"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/karpkit/karpkit/internal/tree"
+)
+
+// keepItems gives the items of a rewritten List that were not edited their
+// original lines back. It returns fresh as it is if that would change any data
+// or comment.
+func (r *rewriter) keepItems(d *Document, body, fresh []byte) []byte {
+	written := Read("", fresh)
+	if len(written.Documents) != 1 {
+		return fresh
+	}
+	old := itemLines(d.Root, withLineFeeds(body), d.line)
+	now := itemLines(written.Documents[0].Root, fresh, 1)
+	var out []byte
+	done, next := 0, 0
+	for _, item := range old {
+		edit, edited := r.edits[item.node]
+		if next >= len(now) {
+			break
+		}
+		if !edited || edit.Keep {
+			if standsAlone(item.node.Source, map[*yaml.Node]bool{}) && tree.Equal(item.node, now[next].node) {
+				out = append(append(out, fresh[done:now[next].start]...), item.text...)
+				done = now[next].start + len(now[next].text)
+			}
+			next++
+		}
+		next += len(edit.With)
+	}
+	out = append(out, fresh[done:]...)
+	if kept := Read("", out); len(kept.Findings) > 0 || len(kept.Documents) != 1 ||
+		!tree.Equal(kept.Documents[0].Root, written.Documents[0].Root) || bytes.Count(out, []byte("#")) != bytes.Count(fresh, []byte("#")) {
+		return fresh
+	}
+	return out
+}
+
+// listedItem is an item's text, from its first line to the end of its last
+// value, and the offset of that.
+type listedItem struct {
+	node  *tree.Node
+	start int
+	text  []byte
+}
+
+// itemLines returns the items of a List in block style, whose text starts at
+// the line numbered first.
+func itemLines(root *tree.Node, text []byte, first int) []listedItem {
+	list := root.Get("items")
+	if !list.Is(tree.List) || list.Source.Kind != yaml.SequenceNode || list.Source.Style != 0 || len(list.Source.Content) != len(list.Children) {
+		return nil
+	}
+	all := slices.Collect(lines(text))
+	end := len(all)
+	for _, member := range root.Children {
+		if line := member.KeySource.Line; line > list.KeySource.Line {
+			end = min(end, line-first)
+		}
+	}
+	items := make([]listedItem, len(list.Children))
+	for i, source := range slices.Backward(list.Source.Content) {
+		from := source.Line - first
+		if from < 0 || from >= end {
+			return nil
+		}
+		for end-1 > from && classify(all[end-1].text) != lineContent {
+			end--
+		}
+		last := all[end-1]
+		items[i], end = listedItem{list.Children[i], all[from].start, text[all[from].start : last.start+len(last.text)]}, from
+	}
+	return items
+}
+
+// standsAlone reports whether each alias at or below n has its anchor there too.
+func standsAlone(n *yaml.Node, seen map[*yaml.Node]bool) bool {
+	if n.Alias != nil {
+		return seen[n.Alias]
+	}
+	seen[n] = true
+	return !slices.ContainsFunc(n.Content, func(child *yaml.Node) bool { return !standsAlone(child, seen) })
+}
