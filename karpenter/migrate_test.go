@@ -71,7 +71,7 @@ spec:
     consolidationPolicy: WhenEmpty
     consolidateAfter: Never
 `).finds(karpkit.CodeGlobalSettings, "warning").finds(karpkit.CodeRequiredStop, "warning", "warning").
-		finds(karpkit.CodeBehaviorDiffers, "info", "info spec", "info spec.ttlSecondsUntilExpired")
+		finds(karpkit.CodeBehaviorDiffers, "info", "info", "info spec", "info spec.ttlSecondsUntilExpired")
 }
 
 func TestMigrateKeepsMeaning(t *testing.T) {

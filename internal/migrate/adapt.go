@@ -146,7 +146,7 @@ func (m *migration) hoistKubelet(g *group) *item {
 			return nil
 		}
 	}
-	g.class.Class.Spec.Kubelet, g.class.stale = shared, true
+	g.class.Class.Spec.Kubelet, g.class.stale, g.class.kubeletMoved = shared, true, true
 	if g.class != first {
 		m.notePool(first, "Kubelet", karpkit.SeverityInfo, karpkit.CodeRewritten,
 			fmt.Sprintf("the kubelet settings moved to the class %s, since all of its pools in the input have them", text.Quote(g.class.Name)),

@@ -99,6 +99,9 @@ func (m *migration) reportJourney() {
 		say(karpkit.SeverityWarning, karpkit.CodeGlobalSettings,
 			"alpha kept global tags, the default instance profile and the pod density setting in the chart's values, which are not in these files and end with 0.32",
 			"copy settings.aws.tags into each class's tags, and set maxPods if enableENILimitedPodDensity was false")
+		say(karpkit.SeverityInfo, karpkit.CodeBehaviorDiffers,
+			"instances now have the tag karpenter.sh/nodepool in place of karpenter.sh/provisioner-name, and their node's name as the default Name tag",
+			"update the IAM conditions, cost reports and alerts that use those tags")
 	}
 	if was, is := furthest.Target.FeatureGate(versions.GateDrift), m.target.FeatureGate(versions.GateDrift); was != is {
 		say(karpkit.SeverityInfo, karpkit.CodeBehaviorDiffers, m.either(0, 33,

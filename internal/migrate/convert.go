@@ -17,6 +17,9 @@ import (
 	"github.com/karpkit/karpkit/versions"
 )
 
+// asBefore ends a message on a mistake that the migration did not cause.
+const asBefore = " (as before the migration)"
+
 // conversion is the work on one group.
 type conversion struct {
 	*migration
@@ -28,8 +31,13 @@ type conversion struct {
 	hoistedFrom *item
 	// placed holds the placeholders that have found their place in a new object.
 	placed map[*tree.Node]bool
-	// old holds the error codes that each item had before the migration.
-	old map[*item]map[karpkit.Code]bool
+	// old holds the errors that the group had before the migration.
+	old map[oldError]bool
+}
+
+type oldError struct {
+	it   *item
+	code karpkit.Code
 }
 
 func (g *group) members() []*item {
@@ -78,8 +86,9 @@ func (c *conversion) prepare() {
 	}
 	for _, it := range c.pools {
 		if c.target.API() != versions.V1 && c.class != nil && c.class.Class.Spec.Kubelet != nil && it.Pool.Spec.Kubelet == nil {
-			it.stale = true // it takes its class's kubelet settings
+			it.stale, it.kubeletMoved = true, true // it takes its class's kubelet settings
 		}
+		it.kubeletMoved = it.kubeletMoved || c.hoistedFrom != nil
 		if it.stale {
 			c.adaptPool(it)
 			c.reportPoolBehavior(it, c.class)
@@ -114,6 +123,8 @@ func (c *conversion) reportProblem(source *convert.Source, p wire.Problem, check
 	it, mapping := c.origin(source, p.Path)
 	isError := p.Severity == karpkit.SeverityError
 	switch {
+	case it.stale && p.Code == karpkit.CodeUnregisteredTaintMissing && c.crosses(it, 1, 0):
+		// However mild, it is something that the migration brings about.
 	case !it.stale, checked && p.Severity == karpkit.SeverityInfo:
 		return // that is for Validate to say
 	case p.Code == karpkit.CodeBehaviorDiffers && (p.Path == "ExpireAfter" || p.Path == "Budgets" || p.Path == "InstanceProfile"):
@@ -123,7 +134,7 @@ func (c *conversion) reportProblem(source *convert.Source, p wire.Problem, check
 	case isError && !checked && (p.Path == "Role" || p.Path == "InstanceProfile"):
 		p.Fix = c.identityFix(source.Name)
 	case isError && checked && !option.Binding(p.Code) && c.hadError(it, p.Code):
-		p.Severity, p.Message = karpkit.SeverityWarning, p.Message+" (as before the migration)"
+		p.Severity, p.Message = karpkit.SeverityWarning, p.Message+asBefore
 	case isError && checked && option.Binding(p.Code):
 		p.Message = fmt.Sprintf("on Karpenter %s, %s", c.target.Karpenter(), p.Message)
 	}
@@ -134,34 +145,38 @@ func (c *conversion) reportProblem(source *convert.Source, p wire.Problem, check
 // A mistake that the migration did not cause should not stop it.
 func (c *conversion) hadError(it *item, code karpkit.Code) bool {
 	if c.old == nil {
-		c.old = map[*item]map[karpkit.Code]bool{}
-		for _, member := range c.members() {
-			c.old[member] = map[karpkit.Code]bool{}
+		c.old = map[oldError]bool{}
+		var class *input.Reading
+		if c.class != nil {
+			class = c.class.Reading
 		}
 		for _, member := range c.members() {
-			var class *input.Reading
-			if c.class != nil {
-				class = c.class.Reading
-			}
 			for _, f := range member.Advice(class).WithSeverity(karpkit.SeverityError) {
-				if f.Object == member.ID() || c.class == nil {
-					c.old[member][f.Code] = true
-				} else {
-					c.old[c.class][f.Code] = true
+				owner := member
+				if f.Object != member.ID() {
+					owner = c.class
 				}
+				c.old[oldError{owner, f.Code}] = true
 			}
 		}
 	}
-	return c.old[it][code]
+	return c.old[oldError{it, code}]
 }
 
-// assign gives each item what replaces it. A new class follows the pool that
-// needs it, in the same file, so that whatever lists that file lists it too.
+// holder returns the item in whose place an object is written. A new class
+// follows the pool that needs it, so that whatever lists that file lists it too.
+func (c *conversion) holder(o convert.Object) *item {
+	if o.IsCopy() {
+		return c.itemOf[o.KubeletFrom]
+	}
+	return c.itemOf[o.From]
+}
+
+// assign gives each item what replaces it.
 func (c *conversion) assign(objects []convert.Object) {
 	for _, o := range slices.Backward(objects) {
-		it := c.itemOf[o.From]
+		it := c.holder(o)
 		if o.IsCopy() {
-			it = c.itemOf[o.KubeletFrom]
 			c.claimName(it, o.Root.Get("metadata", "name").Str())
 		}
 		if !it.stale {
@@ -179,6 +194,7 @@ func (c *conversion) claimName(pool *item, name string) {
 	c.notePool(pool, "Kubelet", karpkit.SeverityWarning, karpkit.CodeClassCopied,
 		fmt.Sprintf("the class's pools differ in their kubelet settings, so this one now uses a copy named %s", text.Quote(name)),
 		"expect its nodes to be replaced, or give the class's pools the same settings")
+	pool.kubeletMoved, c.class.copies = true, append(c.class.copies, classCopy{name, pool})
 	taken := c.newClassesIn(pool.Dir)
 	if taken[name] || slices.ContainsFunc(release.Types(), func(t release.Type) bool {
 		return t.Role == release.Class && (c.set.InFolder(t.Kind(), name, pool.Dir) != nil || c.set.InFolder(t.Kind(), name, c.class.Dir) != nil)

@@ -47,8 +47,16 @@ func (c *conversion) graft(o convert.Object) {
 			o.Root.Get("metadata").Add(extra.Key, extra)
 		}
 	}
+	successor := it.stale && !o.IsCopy()
+	if successor && it.Type == o.From.Type {
+		c.restore(it, o.Root, was)
+	}
 	wire.Sort(o.Root)
 	inherit(o.Root, was)
+	if successor {
+		c.reportImplied(it, o.Root, was)
+	}
+	c.holder(o).chooseQuotes(o.Root, was)
 }
 
 func writtenNodes(m *wire.Mapping) map[string]*tree.Node {

@@ -31,6 +31,7 @@ type migration struct {
 
 	items    []*item
 	byObject map[*input.Object]*item
+	byName   map[string][]*item
 	// newClasses holds the names of the classes made so far, by folder.
 	newClasses map[string]map[string]bool
 }
@@ -44,6 +45,21 @@ type item struct {
 	broken bool
 	// with holds what replaces it, and moved what took its fields elsewhere.
 	with, moved []*tree.Node
+	// quoted is for [manifest.Edit].
+	quoted map[*tree.Node]bool
+	// losses holds what was said in reading it.
+	losses karpkit.Findings
+
+	// The rest is what became of it, as far as that bears on patches.
+	impliedKeys  []string
+	kubeletMoved bool
+	copies       []classCopy
+}
+
+// classCopy is a class that was split off for one pool.
+type classCopy struct {
+	name string
+	pool *item
 }
 
 // Run migrates the set to a valid target. The files are of no use if any
@@ -51,12 +67,16 @@ type item struct {
 func Run(set *input.Set, target versions.Target, options option.Set) ([]File, karpkit.Findings) {
 	m := &migration{
 		set: set, target: target, options: options, findings: set.Basics(),
-		byObject: map[*input.Object]*item{}, newClasses: map[string]map[string]bool{},
+		byObject: map[*input.Object]*item{}, byName: map[string][]*item{}, newClasses: map[string]map[string]bool{},
 	}
 	m.readAll()
 	for _, g := range m.groups() {
 		m.convert(g)
 	}
+	for _, it := range m.items {
+		m.reportReading(it)
+	}
+	m.reportDuplicates()
 	m.checkPatches()
 	m.reportRetiredKeys()
 	m.reportJourney()
@@ -96,7 +116,7 @@ func (m *migration) write() []File {
 	for _, it := range m.items {
 		if it.isRewritten() {
 			file := it.Parsed.Document.File
-			edits[file] = append(edits[file], manifest.Edit{Object: it.Parsed, With: it.with, Moved: it.moved, Keep: m.keeps(it.Object)})
+			edits[file] = append(edits[file], manifest.Edit{Object: it.Parsed, With: it.with, Moved: it.moved, Quoted: it.quoted, Keep: m.keeps(it.Object)})
 		}
 	}
 	files := make([]File, len(m.set.Files))

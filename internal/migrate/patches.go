@@ -23,30 +23,49 @@ type patch struct {
 	// to is the type that it must now fit.
 	to       release.Type
 	severity karpkit.Severity
+	// name selects the objects that it applies to, and body is one document of it.
+	name string
+	body *tree.Node
 	// locate makes a finding at a node of its body.
 	locate func(at *tree.Node) karpkit.Finding
 }
 
 func (m *migration) checkPatches() {
+	byFile := map[*manifest.File]*manifest.Kustomization{}
 	for _, k := range m.set.Patches.Kustomizations {
-		owner := asObject(k.Object)
+		byFile[k.Object.Document.File] = k
+	}
+	for _, k := range m.set.Patches.Kustomizations {
+		o := m.newOverlay(asObject(k.Object))
+		if k.Object.Kind != "Component" && len(k.Patches) > 0 {
+			for _, resource := range k.Resources {
+				o.include(resource.File, byFile)
+			}
+		}
 		for _, p := range k.Patches {
-			m.checkPatch(owner, p.Target.Node, p.Body, nil)
+			o.checkPatch(p.Target.Node, p.Body, nil)
 		}
 		for _, replacement := range k.Object.Root.Get("replacements").Items() {
-			m.checkFieldPaths(owner, replacement.Get("source"), replacement.Get("source", "fieldPath"))
+			o.checkFieldPaths(replacement.Get("source"), replacement.Get("source", "fieldPath"))
 			for _, target := range replacement.Get("targets").Items() {
-				m.checkFieldPaths(owner, target.Get("select"), target.Get("fieldPaths").Items()...)
+				o.checkFieldPaths(target.Get("select"), target.Get("fieldPaths").Items()...)
 			}
 		}
+		o.checkEffects()
 	}
-	for _, o := range m.set.Others {
-		if o.Kind == "Kustomization" && strings.HasPrefix(o.APIVersion, "kustomize.toolkit.fluxcd.io/") {
-			for _, p := range o.Root.Get("spec", "patches").Items() {
-				m.checkPatch(o, p.Get("target"), manifest.Read(o.File, []byte(p.Get("patch").Str())), p.Get("patch"))
+	for _, other := range m.set.Others {
+		if other.Kind == "Kustomization" && strings.HasPrefix(other.APIVersion, "kustomize.toolkit.fluxcd.io/") {
+			o := m.newOverlay(other)
+			for _, p := range other.Root.Get("spec", "patches").Items() {
+				o.checkPatch(p.Get("target"), manifest.Read(other.File, []byte(p.Get("patch").Str())), p.Get("patch"))
 			}
+			o.checkEffects()
 		}
 	}
+}
+
+func (m *migration) newOverlay(owner *input.Object) *overlay {
+	return &overlay{migration: m, owner: owner, files: map[*manifest.File]bool{}, named: map[string]bool{}}
 }
 
 func asObject(parsed *manifest.Object) *input.Object {
@@ -57,73 +76,110 @@ func locator(o *input.Object) func(*tree.Node) karpkit.Finding {
 	return func(at *tree.Node) karpkit.Finding { return o.Finding(at, "", "", "", "") }
 }
 
-// patchOf returns the patch for a kind of a group, or nil if that is not a pool or class.
-func (m *migration) patchOf(group, kind string, o *input.Object) *patch {
-	for _, t := range release.Types() {
-		if t.Kind() == kind && (group == "" || strings.HasPrefix(t.APIVersion(), group+"/")) {
-			p := &patch{m, m.targetType(t.Role), karpkit.SeverityError, locator(o)}
-			// Beside kept objects the patch still applies, but not to the new ones.
-			if m.options.KeepOld && kind != p.to.Kind() {
-				p.severity = karpkit.SeverityWarning
-			}
-			return p
-		}
+// patchFor returns a patch that was written for a type.
+func (o *overlay) patchFor(t release.Type, name string) *patch {
+	p := &patch{migration: o.migration, to: o.targetType(t.Role), severity: karpkit.SeverityError, name: name, locate: locator(o.owner)}
+	// Beside kept objects the patch still applies, but not to the new ones.
+	if o.options.KeepOld && t.Kind() != p.to.Kind() {
+		p.severity = karpkit.SeverityWarning
 	}
-	return nil
+	return p
 }
 
-// checkPatch checks one entry of owner. If the body's positions are not in
-// owner's file, its findings go at text.
-func (m *migration) checkPatch(owner *input.Object, target *tree.Node, body *manifest.File, text *tree.Node) {
-	targeted := m.checkTarget(owner, target)
+// typeNamed returns the first type with that kind and, unless it is empty, that group.
+func typeNamed(group, kind string) (release.Type, bool) {
+	for _, t := range release.Types() {
+		if t.Kind() == kind && (group == "" || strings.HasPrefix(t.APIVersion(), group+"/")) {
+			return t, true
+		}
+	}
+	return release.Type{}, false
+}
+
+// checkPatch checks one entry. If the body's positions are not in the
+// overlay's file, its findings go at text.
+func (o *overlay) checkPatch(target *tree.Node, body *manifest.File, text *tree.Node) {
+	before := len(o.findings)
+	targeted := o.checkTarget(target)
 	if body == nil {
 		return
 	}
 	for _, document := range body.Documents {
-		o := &input.Object{Root: document.Root, Kind: owner.Kind, Name: owner.Name, File: body.Name}
-		apiVersion, kind := document.Root.Get("apiVersion"), document.Root.Get("kind")
-		group, _, _ := strings.Cut(apiVersion.Str(), "/")
+		root := document.Root
+		self := &input.Object{Root: root, Kind: o.owner.Kind, Name: o.owner.Name, File: body.Name}
+		apiVersion, kind := root.Get("apiVersion"), root.Get("kind")
 		if kind != nil {
-			o.Kind, o.Name = kind.Str(), document.Root.Get("metadata", "name").Str()
+			self.Kind, self.Name = kind.Str(), root.Get("metadata", "name").Str()
 		}
-		own := m.patchOf(group, kind.Str(), o)
-		if own == nil && targeted == nil {
+		group, _, _ := strings.Cut(apiVersion.Str(), "/")
+		own, isOwn := typeNamed(group, kind.Str())
+		var p patch
+		switch {
+		case isOwn && target == nil:
+			p = *o.patchFor(own, self.Name)
+		case isOwn:
+			p = *o.patchFor(own, target.Get("name").Str())
+		case targeted != nil:
+			p = *targeted
+		default:
 			continue
 		}
-		p := *cmp.Or(own, targeted)
-		if p.locate = locator(o); text != nil {
-			p.locate = func(*tree.Node) karpkit.Finding { return locator(owner)(text) }
+		if p.body, p.locate = root, locator(self); text != nil {
+			p.locate = func(*tree.Node) karpkit.Finding { return locator(o.owner)(text) }
 		}
-		if own != nil && apiVersion.Str() != p.to.APIVersion() {
-			p.stale(apiVersion, fmt.Sprintf("the patch is for %s %s", o.Kind, apiVersion.Str()),
+		if isOwn && apiVersion.Str() != p.to.APIVersion() {
+			p.stale(apiVersion, fmt.Sprintf("the patch is for %s %s", self.Kind, apiVersion.Str()),
 				fmt.Sprintf("write apiVersion: %s and kind: %s", p.to.APIVersion(), p.to.Kind()))
 		}
-		p.checkValue("", document.Root)
-		for _, operation := range document.Root.Items() {
+		p.checkValue("", root)
+		for _, operation := range root.Items() {
 			p.checkOperation(operation)
+		}
+		if len(o.findings) == before {
+			o.fitting = append(o.fitting, &p)
+		}
+		if p.to.Role == release.Class {
+			o.named[p.name] = true
 		}
 	}
 }
 
 // checkTarget returns the patch that a selector is for, or nil.
-func (m *migration) checkTarget(owner *input.Object, target *tree.Node) *patch {
-	kind, version := target.Get("kind"), target.Get("version")
-	p := m.patchOf(target.Get("group").Str(), kind.Str(), owner)
-	if p == nil {
+func (o *overlay) checkTarget(target *tree.Node) *patch {
+	group, version, kind, name := target.Get("group"), target.Get("version"), target.Get("kind"), target.Get("name").Str()
+	isGroup, isVersion, isKind := matcher(group.Str()), matcher(version.Str()), matcher(kind.Str())
+	selects := func(t release.Type) bool {
+		g, v, _ := strings.Cut(t.APIVersion(), "/")
+		return isGroup(g) && isVersion(v) && isKind(t.Kind())
+	}
+	candidates := release.Types()
+	if group == nil && kind == nil {
+		// It is for pools or classes only if its name is one of theirs.
+		if candidates = nil; name != "" {
+			for _, it := range o.selected(name) {
+				candidates = append(candidates, it.Type)
+			}
+		}
+	}
+	written, ok := typeNamed(group.Str(), kind.Str())
+	if i := slices.IndexFunc(candidates, selects); i >= 0 {
+		written = candidates[i]
+	} else if !ok {
 		return nil
 	}
-	group, newVersion, _ := strings.Cut(p.to.APIVersion(), "/")
-	fix := fmt.Sprintf("write group: %s, version: %s and kind: %s", group, newVersion, p.to.Kind())
-	if kind.Str() != p.to.Kind() {
-		p.stale(kind, "the patch's target is a "+kind.Str(), fix)
-	} else if version != nil && version.Str() != newVersion {
-		p.stale(version, fmt.Sprintf("the patch's target is %s %s", kind.Str(), version.Str()), fix)
+	p := o.patchFor(written, name)
+	newGroup, newVersion, _ := strings.Cut(p.to.APIVersion(), "/")
+	fix := fmt.Sprintf("write group: %s, version: %s and kind: %s", newGroup, newVersion, p.to.Kind())
+	if !isKind(p.to.Kind()) {
+		p.stale(kind, "the patch's target is of kind "+text.Printable(kind.Str()), fix)
+	} else if !isVersion(newVersion) {
+		p.stale(version, fmt.Sprintf("the patch's target is %s %s", written.Kind(), text.Printable(version.Str())), fix)
 	}
 	return p
 }
 
-func (m *migration) checkFieldPaths(owner *input.Object, selector *tree.Node, paths ...*tree.Node) {
-	if p := m.checkTarget(owner, selector); p != nil {
+func (o *overlay) checkFieldPaths(selector *tree.Node, paths ...*tree.Node) {
+	if p := o.checkTarget(selector); p != nil {
 		for _, path := range paths {
 			p.checkPath(path, path.Str(), false)
 		}
@@ -180,7 +236,9 @@ func (p *patch) checkPath(at *tree.Node, path string, asPointer bool) bool {
 		}
 	}
 	fix := "patch " + now + " instead"
-	if now == "" {
+	if strings.HasPrefix(now, inClass) {
+		fix += "; that changes every pool of the class"
+	} else if now == "" {
 		fix = "remove it from the patch: there is no equivalent"
 	}
 	p.say(at, fmt.Sprintf("the patch names %s, which %s %s does not have", path, p.to.Kind(), p.to.APIVersion()), fix)

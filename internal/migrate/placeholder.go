@@ -12,6 +12,7 @@ import (
 	"github.com/karpkit/karpkit/internal/text"
 	"github.com/karpkit/karpkit/internal/tree"
 	"github.com/karpkit/karpkit/internal/wire"
+	"github.com/karpkit/karpkit/versions"
 )
 
 // place puts a placeholder where the spec's stand-in for it was encoded. It
@@ -20,6 +21,8 @@ func (c *conversion) place(n, old *tree.Node) {
 	value := old.Text
 	switch wasSeconds, isSeconds := strings.HasPrefix(old.Key, "ttlSeconds"), strings.HasPrefix(n.Key, "ttlSeconds"); {
 	case len(n.Children) > 0:
+		return
+	case n.Key == "volumeSize" && c.target.API() != versions.Alpha && hasSmallUnit(value):
 		return
 	case wasSeconds && !isSeconds:
 		value = braced(value) + "s"
@@ -33,6 +36,37 @@ func (c *conversion) place(n, old *tree.Node) {
 	c.placed[old] = true
 }
 
+// chooseQuotes settles the quoting of placeholders whose field has changed its
+// type, so that what is filled in has the type that the new field takes.
+func (it *item) chooseQuotes(root *tree.Node, was map[*tree.Node]*tree.Node) {
+	set := func(n *tree.Node, quote bool) {
+		if it.quoted == nil {
+			it.quoted = map[*tree.Node]bool{}
+		}
+		it.quoted[n] = quote
+	}
+	root.Walk(func(n *tree.Node) bool {
+		switch old := was[n]; {
+		case old == n, !tree.HasPlaceholder(n.Str()), strings.Trim(withoutPlaceholders(n.Text), "0123456789.") != "":
+		case n.Parent.Key == "spec" && strings.HasPrefix(n.Key, "ttlSeconds"):
+			if old != nil && old.Key != n.Key {
+				set(n, false)
+			}
+		// A part of a comma list was text, and reserved amounts were once numbers too.
+		case old == nil, old.Text != n.Text, n.Parent.Key == "kubeReserved", n.Parent.Key == "systemReserved":
+			set(n, true)
+		}
+		return true
+	})
+}
+
+func withoutPlaceholders(s string) string {
+	for _, span := range slices.Backward(tree.Placeholders(s)) {
+		s = s[:span[0]] + s[span[1]:]
+	}
+	return s
+}
+
 // braced makes $VAR into ${VAR}, so that a unit after it is not part of the name.
 func braced(s string) string {
 	spans := tree.Placeholders(s)
@@ -40,6 +74,12 @@ func braced(s string) string {
 		return s[:last[0]] + "${" + s[last[0]+1:] + "}"
 	}
 	return s
+}
+
+// hasSmallUnit reports whether a size ends in a unit that only alpha takes.
+func hasSmallUnit(size string) bool {
+	size = strings.TrimSuffix(withoutPlaceholders(size), "i")
+	return size != "" && strings.ContainsAny(size[len(size)-1:], "kKM")
 }
 
 func isOnePlaceholder(s string) bool {

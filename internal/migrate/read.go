@@ -19,7 +19,18 @@ func (m *migration) readAll() {
 			continue
 		}
 		it := m.read(o)
-		m.items, m.byObject[o] = append(m.items, it), it
+		m.items, m.byObject[o], m.byName[o.Name] = append(m.items, it), it, append(m.byName[o.Name], it)
+	}
+}
+
+// reportDuplicates warns, since the name decides which class a pool's settings go to.
+func (m *migration) reportDuplicates() {
+	if !slices.ContainsFunc(m.items, (*item).isRewritten) {
+		return
+	}
+	for _, f := range m.set.Duplicates() {
+		f.Severity, f.Message = karpkit.SeverityWarning, f.Message+asBefore
+		m.report(f)
 	}
 }
 
@@ -47,9 +58,8 @@ func (m *migration) read(o *input.Object) *item {
 			return &item{Reading: there}
 		}
 	}
-	losses := it.Losses(m.options)
-	m.report(losses...)
-	if it.broken = losses.Err() != nil; !it.broken {
+	it.losses = it.Losses(m.options)
+	if it.broken = it.losses.Err() != nil; !it.broken {
 		m.honourAnnotations(it)
 	}
 	return it
@@ -85,7 +95,7 @@ func (m *migration) readAsWritten(o *input.Object) *input.Reading {
 
 func sameMeaning(a, b *input.Reading) bool {
 	return (a.Pool == nil || reflect.DeepEqual(a.Pool.Spec, b.Pool.Spec)) &&
-		(a.Class == nil || reflect.DeepEqual(a.Class.Spec, b.Class.Spec))
+		(a.Class == nil || b.Class != nil && reflect.DeepEqual(a.Class.Spec, b.Class.Spec))
 }
 
 // isDump reports whether the object holds what a cluster wrote.
