@@ -114,6 +114,21 @@ func (a *adopter) give(home *yaml.Node, comments ...string) {
 	}
 }
 
+// markCommented is markSources for the sources that have comments, which keeps
+// a set that spans a large file small.
+func markCommented(set map[*yaml.Node]bool, roots []*tree.Node) {
+	for _, root := range roots {
+		root.Walk(func(n *tree.Node) bool {
+			for _, source := range [...]*yaml.Node{n.Source, n.KeySource} {
+				if source != nil && hasComments(source) {
+					set[source] = true
+				}
+			}
+			return true
+		})
+	}
+}
+
 // markSources adds the sources of the trees to a set.
 func markSources(set map[*yaml.Node]bool, roots []*tree.Node) {
 	for _, root := range roots {

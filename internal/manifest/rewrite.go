@@ -94,8 +94,8 @@ func (r *rewriter) plan(f *File, edit Edit) error {
 	r.edits[object.Root], r.edited[object.Document] = edit, true
 	maps.Copy(r.quoted, edit.Quoted)
 	if object.Document.format == formatYAML {
-		markSources(r.written, edit.With)
-		markSources(r.written, edit.Moved)
+		markCommented(r.written, edit.With)
+		markCommented(r.written, edit.Moved)
 	}
 	return nil
 }
@@ -227,7 +227,7 @@ func (r *rewriter) notesFor(d *Document, layout *layout, keep bool, roots []*tre
 	if keep {
 		return ns // the original has every comment
 	}
-	markSources(r.written, roots)
+	markCommented(r.written, roots)
 	markSources(a.here, roots)
 	a.adopt(d.Root.Source, nil)
 	return ns

@@ -29,17 +29,21 @@ func (p *Printer) Findings(findings karpkit.Findings, sources map[string][]byte,
 
 // A topic is what infos must share to be repeats of each other.
 type topic struct {
-	code    karpkit.Code
-	message string
+	code karpkit.Code
+	news string
 }
 
-// topicOf keeps changes of behaviour apart, since each is news of its own and a
-// migration that has been written does not report them again.
+// topicOf keeps changes of behaviour and kinds of rewrite apart, since each is
+// news of its own, and a migration that has been written does not repeat it.
 func topicOf(f karpkit.Finding) topic {
-	if f.Code == karpkit.CodeBehaviorDiffers {
+	switch f.Code {
+	case karpkit.CodeBehaviorDiffers:
 		return topic{f.Code, f.Message}
+	case karpkit.CodeRewritten:
+		return topic{f.Code, f.Fix}
+	default:
+		return topic{code: f.Code}
 	}
-	return topic{code: f.Code}
 }
 
 func (p *Printer) finding(f karpkit.Finding, line []rune) {
