@@ -11,12 +11,6 @@ import (
 	"github.com/karpkit/karpkit/nodepool"
 )
 
-// The annotations in which 1.0 keeps what only one of its two APIs can hold.
-const (
-	kubeletAnnotation = "compatibility.karpenter.sh/v1beta1-kubelet-conversion"
-	aliasAnnotation   = "compatibility.karpenter.k8s.aws/v1-alias-version"
-)
-
 // converted reports whether one side is v1beta1 and the other v1.
 func (p *pair) converted() bool { return p.old.Type.API != p.new.Type.API }
 
@@ -84,7 +78,7 @@ func (o *object) ownKubelet() (settings, holder *tree.Node) {
 		settings = o.nodeSpec().Get("kubelet")
 		return settings, settings
 	}
-	holder = o.stored.Get("metadata", "annotations", kubeletAnnotation)
+	holder = o.stored.Get("metadata", "annotations", release.KubeletAnnotation)
 	if holder == nil || o.release.Karpenter().AtLeast(1, 1, 0) {
 		return nil, nil
 	}

@@ -70,7 +70,7 @@ func (o *object) alias() string {
 	}
 	version := spec.ImageVersion
 	if o.Type.API == release.Beta && o.release.Karpenter().AtLeast(1, 0, 4) {
-		version = o.stored.Get("metadata", "annotations", aliasAnnotation).Str()
+		version = o.stored.Get("metadata", "annotations", release.AliasAnnotation).Str()
 	}
 	return ami.Alias(cmp.Or(spec.ImageFamily, spec.Family)) + "@" + cmp.Or(version, ami.Latest)
 }

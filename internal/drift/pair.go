@@ -198,8 +198,7 @@ func (c *comparison) linkPools() {
 func (c *comparison) deletedClass(pool, was *pair) *pair {
 	name := pool.new.AWSClassName()
 	if was == nil || was.name() != name {
-		kind := release.Type{API: pool.new.Type.API, Role: release.Class}.Kind()
-		if named := c.before.Named(kind, name); len(named) == 1 {
+		if named := c.before.Named(pool.new.ClassKind(), name); len(named) == 1 {
 			was = c.pairOf[named[0]]
 		}
 	}

@@ -90,7 +90,7 @@ func (c *comparison) poolsByTarget() map[place][]*pair {
 			continue
 		}
 		targets := []place{{kind: p.new.Kind}, {kind: p.new.Kind, name: p.new.Name}}
-		if class, kind := p.new.AWSClassName(), (release.Type{API: p.new.Type.API, Role: release.Class}).Kind(); class != "" {
+		if class, kind := p.new.AWSClassName(), p.new.ClassKind(); class != "" {
 			targets = append(targets, place{kind: kind}, place{kind: kind, name: class})
 		}
 		for _, target := range targets {
@@ -135,8 +135,7 @@ func patchEdits(s *input.Set, patch manifest.Patch, dir string) []edit {
 		if strings.ContainsAny(name, "*+?|[(") {
 			name = "" // a pattern may match any
 		}
-		modelled := slices.ContainsFunc(release.Types(), func(t release.Type) bool { return t.Kind() == kind })
-		return edit{target: place{kind: kind, name: name, dir: dir}, file: patch.Body.Name}, modelled
+		return edit{target: place{kind: kind, name: name, dir: dir}, file: patch.Body.Name}, release.IsKind(kind)
 	}
 	if patch.JSON6902 {
 		for _, operation := range patch.Operations {

@@ -9,6 +9,7 @@ import (
 	"github.com/karpkit/karpkit/internal/release"
 	"github.com/karpkit/karpkit/internal/text"
 	"github.com/karpkit/karpkit/internal/tree"
+	"github.com/karpkit/karpkit/nodepool"
 )
 
 func (c *comparison) comparePool(p *pair) {
@@ -32,7 +33,7 @@ func (c *comparison) poolChanges(p *pair) []Change {
 	// Between two v1beta1 pools the settings have only one place to be.
 	kubeletMoves := (p.old.Type.API == release.V1 || p.new.Type.API == release.V1) && p.overridesKubelet()
 	skip := func(field string) bool {
-		return kubeletMoves && (field == "kubelet" || field == "metadata.annotations."+kubeletAnnotation)
+		return kubeletMoves && (field == "kubelet" || field == "metadata.annotations."+release.KubeletAnnotation)
 	}
 	var changes []Change
 	for _, d := range c.hasher(p).differences(p.whole(), skip) {
@@ -74,7 +75,7 @@ func expiry(d difference) Verdict {
 	was, knewOld := lifetime(d.old)
 	is, knowsNew := lifetime(d.new)
 	switch {
-	case knowsNew && (is == math.MaxInt64 || knewOld && is >= was):
+	case knowsNew && (is == nodepool.Never || knewOld && is >= was):
 		return Verdict{Keeps, "running nodes take on the longer lifetime"}
 	case knowsNew:
 		return Verdict{MayReplace, "the lifetime applies to running nodes at once, so those older than " + text.Duration(is) + " expire"}
@@ -85,7 +86,7 @@ func expiry(d difference) Verdict {
 
 func lifetime(n *tree.Node) (time.Duration, bool) {
 	if n == nil || n.Str() == "Never" {
-		return math.MaxInt64, true
+		return nodepool.Never, true
 	}
 	if seconds, ok := n.Int(); ok {
 		return time.Duration(min(seconds, math.MaxInt64/int64(time.Second))) * time.Second, true

@@ -17,6 +17,9 @@ func (o *Object) ClassRef() *tree.Node {
 	return o.Root.Get("spec", "template", "spec", "nodeClassRef")
 }
 
+// ClassKind returns the kind of the AWS class in the object's API.
+func (o *Object) ClassKind() string { return release.Type{API: o.Type.API, Role: release.Class}.Kind() }
+
 // AWSClassName returns the name of the AWS class that a pool points at. It is
 // "" if the pool has an inline provider, or another provider's class.
 func (o *Object) AWSClassName() string {
@@ -33,7 +36,7 @@ func (s *Set) ClassOf(pool *Object) *Object {
 	if name == "" {
 		return nil
 	}
-	return s.Nearest(release.Type{API: pool.Type.API, Role: release.Class}.Kind(), name, pool)
+	return s.Nearest(pool.ClassKind(), name, pool)
 }
 
 // Nearest returns the whole class of that kind and name that is nearest to

@@ -6,7 +6,6 @@ import (
 
 	"github.com/karpkit/karpkit"
 	"github.com/karpkit/karpkit/internal/convert"
-	"github.com/karpkit/karpkit/internal/release"
 	"github.com/karpkit/karpkit/internal/rules"
 	"github.com/karpkit/karpkit/internal/text"
 	"github.com/karpkit/karpkit/internal/tree"
@@ -101,7 +100,7 @@ func (r *Reading) asRules() *rules.Class {
 }
 
 func (s *Set) classNotFound(pool *Object, name string) karpkit.Finding {
-	kind := release.Type{API: pool.Type.API, Role: release.Class}.Kind()
+	kind := pool.ClassKind()
 	where := "is not in the input"
 	if len(s.Named(kind, name)) > 0 {
 		where = "is in several folders that are equally near"

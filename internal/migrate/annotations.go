@@ -20,16 +20,8 @@ import (
 	"github.com/karpkit/karpkit/versions"
 )
 
-// What the conversion webhooks of 1.0 keep of one API in the other.
-const (
-	kubeletAnnotation  = "compatibility.karpenter.sh/v1beta1-kubelet-conversion"
-	classRefAnnotation = "compatibility.karpenter.sh/v1beta1-nodeclass-reference"
-	ubuntuAnnotation   = "compatibility.karpenter.k8s.aws/v1beta1-ubuntu"
-	aliasAnnotation    = "compatibility.karpenter.k8s.aws/v1-alias-version"
-)
-
 func isConversionAnnotation(n *tree.Node) bool {
-	return slices.Contains([]string{kubeletAnnotation, classRefAnnotation, ubuntuAnnotation, aliasAnnotation}, n.Key)
+	return slices.Contains([]string{release.KubeletAnnotation, release.ClassRefAnnotation, release.UbuntuAnnotation, release.AliasAnnotation}, n.Key)
 }
 
 func hasConversionAnnotation(o *input.Object) bool {
@@ -64,9 +56,9 @@ func (m *migration) honour(it *item, n *tree.Node) (outcome string, err error) {
 	switch {
 	case m.options.From.Karpenter().AtLeast(1, 1, 0):
 		return fmt.Sprintf("Karpenter %s does not read it", m.options.From.Karpenter()), nil
-	case n.Key == kubeletAnnotation && it.Type == release.Type{API: release.V1, Role: release.Pool}:
+	case n.Key == release.KubeletAnnotation && it.Type == release.Type{API: release.V1, Role: release.Pool}:
 		return "its kubelet settings now apply to the pool directly", annotatedKubelet(it, n)
-	case n.Key == classRefAnnotation && it.Type == release.Type{API: release.V1, Role: release.Pool} && back:
+	case n.Key == release.ClassRefAnnotation && it.Type == release.Type{API: release.V1, Role: release.Pool} && back:
 		var ref struct{ APIVersion, Kind, Name string }
 		if err := json.Unmarshal([]byte(n.Text), &ref); err != nil || ref.Name == "" {
 			return "", errors.New("it is not a class reference in JSON")
@@ -75,9 +67,9 @@ func (m *migration) honour(it *item, n *tree.Node) (outcome string, err error) {
 		// have been changed since the annotation was written.
 		it.Pool.Spec.Class = nodepool.ClassRef{Name: it.Pool.Spec.Class.Name, Kind: ref.Kind, APIVersion: ref.APIVersion}
 		return "the class reference is spelt as it was in v1beta1", nil
-	case n.Key == ubuntuAnnotation && it.Type == release.Type{API: release.V1, Role: release.Class}:
+	case n.Key == release.UbuntuAnnotation && it.Type == release.Type{API: release.V1, Role: release.Class}:
 		return annotatedUbuntu(&it.Class.Spec, wire.SplitList(n.Text), back)
-	case n.Key == aliasAnnotation && it.Type == release.Type{API: release.Beta, Role: release.Class} && len(it.Class.Spec.ImageTerms) == 0:
+	case n.Key == release.AliasAnnotation && it.Type == release.Type{API: release.Beta, Role: release.Class} && len(it.Class.Spec.ImageTerms) == 0:
 		if back && it.Target.Karpenter().Before(1, 0, 0) {
 			return "before 1.0 it pins nothing, and the class runs the latest image", nil
 		}

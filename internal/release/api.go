@@ -1,5 +1,7 @@
 package release
 
+import "slices"
+
 // API is a generation of Karpenter's API. It converts to and from versions.API.
 type API string
 
@@ -44,6 +46,11 @@ func TypeOf(apiVersion, kind string) (Type, bool) {
 		}
 	}
 	return Type{}, false
+}
+
+// IsKind reports whether a modelled type has the kind.
+func IsKind(kind string) bool {
+	return slices.ContainsFunc(Types(), func(t Type) bool { return t.Kind() == kind })
 }
 
 // Kind returns the type's Kubernetes kind.
@@ -100,5 +107,22 @@ func (v Version) Serves(api API) bool {
 		return v.AtLeast(0, 32, 0) && v.Before(1, 1, 0)
 	default:
 		return api == V1 && v.AtLeast(1, 0, 0)
+	}
+}
+
+// DefinesV1 reports whether the release's CRDs have v1, if only for rollback.
+func (v Version) DefinesV1() bool {
+	if v.Major > 0 {
+		return true
+	}
+	switch v.Minor {
+	case 33, 35:
+		return v.Patch >= 6
+	case 34:
+		return v.Patch >= 7
+	case 36:
+		return v.Patch >= 3
+	default:
+		return v.AtLeast(0, 37, 1)
 	}
 }

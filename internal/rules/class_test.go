@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/karpkit/karpkit/internal/release"
 	nc "github.com/karpkit/karpkit/nodeclass"
 	"github.com/karpkit/karpkit/nodepool"
 	"github.com/karpkit/karpkit/versions"
@@ -167,17 +168,17 @@ func kubeletExamples() []example {
 }
 
 func conversionExamples() []example {
-	stale := basePool().WithObjectAnnotation(kubeletAnnotation, `{"maxPods":20}`)
+	stale := basePool().WithObjectAnnotation(release.KubeletAnnotation, `{"maxPods":20}`)
 	at := func(key string) string { return fmt.Sprintf(" conversion-leftover ObjectAnnotations[%q]", key) }
-	ubuntu := baseClass().WithObjectAnnotation(ubuntuAnnotation, "amiFamily,incompatible")
+	ubuntu := baseClass().WithObjectAnnotation(release.UbuntuAnnotation, "amiFamily,incompatible")
 	return []example{
-		{name: "kubelet annotation on 1.0", on: "1.0.6", pool: stale, want: "warning" + at(kubeletAnnotation)},
-		{name: "kubelet annotation on 1.1", on: "1.1.0", pool: stale, want: "error" + at(kubeletAnnotation)},
-		{name: "kubelet annotation on 1.5", on: "1.5.8", pool: stale, want: "error" + at(kubeletAnnotation)},
-		{name: "kubelet annotation on 1.6", on: "1.6.0", pool: stale, want: "warning" + at(kubeletAnnotation)},
-		{name: "reference annotation on 1.0", on: "1.0.6", pool: basePool().WithObjectAnnotation(classRefAnnotation, "{}")},
-		{name: "reference annotation later", pool: basePool().WithObjectAnnotation(classRefAnnotation, "{}"), want: "info" + at(classRefAnnotation)},
-		{name: "incompatible Ubuntu", on: "1.0.6", class: ubuntu, want: "error" + at(ubuntuAnnotation)},
+		{name: "kubelet annotation on 1.0", on: "1.0.6", pool: stale, want: "warning" + at(release.KubeletAnnotation)},
+		{name: "kubelet annotation on 1.1", on: "1.1.0", pool: stale, want: "error" + at(release.KubeletAnnotation)},
+		{name: "kubelet annotation on 1.5", on: "1.5.8", pool: stale, want: "error" + at(release.KubeletAnnotation)},
+		{name: "kubelet annotation on 1.6", on: "1.6.0", pool: stale, want: "warning" + at(release.KubeletAnnotation)},
+		{name: "reference annotation on 1.0", on: "1.0.6", pool: basePool().WithObjectAnnotation(release.ClassRefAnnotation, "{}")},
+		{name: "reference annotation later", pool: basePool().WithObjectAnnotation(release.ClassRefAnnotation, "{}"), want: "info" + at(release.ClassRefAnnotation)},
+		{name: "incompatible Ubuntu", on: "1.0.6", class: ubuntu, want: "error" + at(release.UbuntuAnnotation)},
 		{name: "stand-in image", class: ubuntu.WithImageIDs("ami-placeholder"), want: "error conversion-leftover ImageTerms[0].ID"},
 	}
 }

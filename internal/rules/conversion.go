@@ -4,17 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/karpkit/karpkit/internal/release"
 	"github.com/karpkit/karpkit/internal/text"
 	"github.com/karpkit/karpkit/internal/tree"
 	"github.com/karpkit/karpkit/versions"
-)
-
-// The annotations that the conversion webhooks of Karpenter 1.0 write.
-const (
-	kubeletAnnotation  = "compatibility.karpenter.sh/v1beta1-kubelet-conversion"
-	classRefAnnotation = "compatibility.karpenter.sh/v1beta1-nodeclass-reference"
-	ubuntuAnnotation   = "compatibility.karpenter.k8s.aws/v1beta1-ubuntu"
-	aliasAnnotation    = "compatibility.karpenter.k8s.aws/v1-alias-version"
 )
 
 // annotation returns a known annotation's value and path, or no path.
@@ -32,8 +25,8 @@ func (o *object) retiredAnnotation(annotations map[string]string, key string) {
 }
 
 func poolConversionLeftover(p *pool) {
-	p.retiredAnnotation(p.spec.ObjectAnnotations, classRefAnnotation)
-	value, path := p.annotation(p.spec.ObjectAnnotations, kubeletAnnotation)
+	p.retiredAnnotation(p.spec.ObjectAnnotations, release.ClassRefAnnotation)
+	value, path := p.annotation(p.spec.ObjectAnnotations, release.KubeletAnnotation)
 	if path == "" || p.target.API() != versions.V1 {
 		return
 	}
@@ -50,20 +43,20 @@ func poolConversionLeftover(p *pool) {
 }
 
 func classConversionLeftover(c *class) {
-	c.retiredAnnotation(c.spec.ObjectAnnotations, aliasAnnotation)
+	c.retiredAnnotation(c.spec.ObjectAnnotations, release.AliasAnnotation)
 	if c.target.API() != versions.V1 {
 		return
 	}
 	const fix = "select an Ubuntu image in the image terms, and remove the annotation "
 	for i, term := range c.spec.ImageTerms {
 		if term.ID == "ami-placeholder" && c.knownItem("ImageTerms", i, ".ID") {
-			c.fail(itemPath("ImageTerms", i, ".ID"), `"ami-placeholder" is what conversion writes for an Ubuntu class that selects no image, and is no image`, fix+ubuntuAnnotation)
+			c.fail(itemPath("ImageTerms", i, ".ID"), `"ami-placeholder" is what conversion writes for an Ubuntu class that selects no image, and is no image`, fix+release.UbuntuAnnotation)
 			return
 		}
 	}
-	value, path := c.annotation(c.spec.ObjectAnnotations, ubuntuAnnotation)
+	value, path := c.annotation(c.spec.ObjectAnnotations, release.UbuntuAnnotation)
 	if c.release.Before(1, 1, 0) && slices.Contains(strings.Split(value, ","), "incompatible") {
-		c.fail(path, "conversion marked this Ubuntu class as incompatible, so it is never ready", fix+ubuntuAnnotation)
+		c.fail(path, "conversion marked this Ubuntu class as incompatible, so it is never ready", fix+release.UbuntuAnnotation)
 	}
-	c.retiredAnnotation(c.spec.ObjectAnnotations, ubuntuAnnotation)
+	c.retiredAnnotation(c.spec.ObjectAnnotations, release.UbuntuAnnotation)
 }

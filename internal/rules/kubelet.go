@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/karpkit/karpkit/internal/catalog"
+	"github.com/karpkit/karpkit/internal/release"
 	"github.com/karpkit/karpkit/internal/text"
 	"github.com/karpkit/karpkit/internal/tree"
 	"github.com/karpkit/karpkit/nodeclass"
@@ -129,7 +130,7 @@ func poolNothingAllocatable(p *pool) {
 		return
 	}
 	k := p.kubelet()
-	if _, overridden := p.spec.ObjectAnnotations[kubeletAnnotation]; k.Kubelet == nil && p.class != nil && !overridden && p.known("Kubelet") {
+	if _, overridden := p.spec.ObjectAnnotations[release.KubeletAnnotation]; k.Kubelet == nil && p.class != nil && !overridden && p.known("Kubelet") {
 		k = p.class.kubelet()
 	}
 	for _, name := range []nodeclass.Resource{nodeclass.CPU, nodeclass.Memory} {

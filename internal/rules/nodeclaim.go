@@ -6,6 +6,7 @@ import (
 
 	"github.com/karpkit/karpkit/internal/release"
 	"github.com/karpkit/karpkit/internal/text"
+	"github.com/karpkit/karpkit/internal/wire"
 	"github.com/karpkit/karpkit/versions"
 )
 
@@ -85,7 +86,7 @@ func (p *pool) claimRequirements() int {
 // classRefUnhandled is for v1 only: earlier controllers go by the name alone.
 func classRefUnhandled(p *pool) {
 	ref := p.spec.Class
-	group := classGroup(ref)
+	group := wire.RefGroup(ref)
 	// Only a warning, as it may be a placeholder of a form that is not known.
 	if ref.Name != "" && !release.IsDomain(ref.Name) && p.knownText("Class.Name", ref.Name) && p.class == nil {
 		p.warn("Class.Name", "no object can have the name "+text.Quote(ref.Name)+", so the pool never finds its class",

@@ -10,6 +10,7 @@ import (
 	"github.com/karpkit/karpkit/internal/catalog"
 	"github.com/karpkit/karpkit/internal/release"
 	"github.com/karpkit/karpkit/internal/tree"
+	"github.com/karpkit/karpkit/internal/wire"
 	"github.com/karpkit/karpkit/nodeclass"
 	"github.com/karpkit/karpkit/nodepool"
 	"github.com/karpkit/karpkit/versions"
@@ -152,20 +153,12 @@ func newPool(target versions.Target, in Pool) *pool {
 }
 
 func namesAWSClass(ref nodepool.ClassRef) bool {
-	group := classGroup(ref)
+	group := wire.RefGroup(ref)
 	return (group == "" || group == release.AWSGroup) &&
 		(ref.Kind == "" || ref.Kind == classKind || ref.Kind == "AWSNodeTemplate")
 }
 
 const classKind = "EC2NodeClass"
-
-func classGroup(ref nodepool.ClassRef) string {
-	if ref.Group != "" {
-		return ref.Group
-	}
-	group, _, _ := strings.Cut(ref.APIVersion, "/")
-	return group
-}
 
 // literal reports whether s is set and holds no placeholder.
 func literal(s string) bool { return s != "" && !tree.HasPlaceholder(s) }

@@ -38,14 +38,20 @@ func IsBookkeepingAnnotation(key string) bool {
 	}
 }
 
+// ServerMetadata returns the members of an object's metadata that the API server writes.
+func ServerMetadata() []string {
+	return []string{
+		"uid", "resourceVersion", "generation", "selfLink", "managedFields",
+		"creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds",
+	}
+}
+
 // ExtraMetadata returns copies of the members of an object's metadata that a
 // spec does not hold and that are not bookkeeping, such as owner references.
 func ExtraMetadata(root *tree.Node) []*tree.Node {
 	var extra []*tree.Node
 	for _, member := range root.Get("metadata").Members() {
-		switch member.Key {
-		case "name", "labels", "annotations", "uid", "resourceVersion", "generation", "selfLink",
-			"creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds", "managedFields":
+		if member.Key == "name" || member.Key == "labels" || member.Key == "annotations" || slices.Contains(ServerMetadata(), member.Key) {
 			continue
 		}
 		member = member.Clone()

@@ -46,10 +46,7 @@ func isDenied(err error) bool {
 // finish applies the caller's options to findings. Errors after which a call
 // cannot go on stay, whatever is ignored.
 func finish(findings karpkit.Findings, options option.Set) karpkit.Findings {
-	findings = slices.DeleteFunc(slices.Clone(findings), func(f karpkit.Finding) bool {
-		return slices.Contains(options.Ignored, f.Code) && !binds(f)
-	})
-	options.Ignored = nil
+	heedDuplicates(&options)
 	return options.Finish(findings)
 }
 
@@ -81,5 +78,9 @@ func conclude(findings karpkit.Findings, options option.Set, err error) (karpkit
 // which one cluster cannot hold, is not ignored.
 func inStep(options *option.Set) {
 	options.Strict = false
-	options.Ignored = slices.DeleteFunc(options.Ignored, func(code karpkit.Code) bool { return code == karpkit.CodeDuplicateName })
+	heedDuplicates(options)
+}
+
+func heedDuplicates(options *option.Set) {
+	options.Ignored = slices.DeleteFunc(slices.Clone(options.Ignored), func(code karpkit.Code) bool { return code == karpkit.CodeDuplicateName })
 }

@@ -24,7 +24,7 @@ func (d definitions) fittingReleases() []release.Version {
 	var fitting []release.Version
 	least := math.MaxInt
 	for _, v := range release.Known() {
-		if !v.Serves(newest) || v.API() != newest && !both || both && !servesV1(v) {
+		if !v.Serves(newest) || v.API() != newest && !both || both && !v.DefinesV1() {
 			continue
 		}
 		distance := 0
@@ -53,15 +53,6 @@ func (d definitions) fittingReleases() []release.Version {
 		}
 	}
 	return fitting
-}
-
-// servesV1 reports whether a release's CRDs have v1, if only for rollback.
-func servesV1(v release.Version) bool {
-	firstPatches := []int{6, 7, 6, 3, 1} // of 0.33 to 0.37
-	if i := v.Minor - 33; v.Major == 0 {
-		return i >= 0 && i < len(firstPatches) && v.Patch >= firstPatches[i]
-	}
-	return true
 }
 
 // exceed reports whether the CRDs have a field that the release's lack.

@@ -87,10 +87,7 @@ func beingDeleted(k key) string { return fmt.Sprintf("%s is being deleted in the
 func authored(object map[string]any) *unstructured.Unstructured {
 	o := &unstructured.Unstructured{Object: withoutNulls(object).(map[string]any)}
 	delete(o.Object, "status")
-	for _, field := range []string{
-		"namespace", "uid", "resourceVersion", "generation", "selfLink", "managedFields",
-		"creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds",
-	} {
+	for _, field := range append(wire.ServerMetadata(), "namespace") {
 		unstructured.RemoveNestedField(o.Object, "metadata", field)
 	}
 	annotations := o.GetAnnotations()

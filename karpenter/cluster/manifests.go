@@ -63,7 +63,7 @@ func (p *plan) addManifests(given *input.Set) {
 // classKey returns the key of the AWS class that a pool points at. Its name is
 // empty for anything else.
 func classKey(o *input.Object) key {
-	return key{release.Type{API: o.Type.API, Role: release.Class}.Kind(), o.AWSClassName()}
+	return key{o.ClassKind(), o.AWSClassName()}
 }
 
 // noteLeftOut reports the documents that are not sent to the server.
@@ -119,5 +119,5 @@ func mayPatchOurs(patch manifest.Patch) bool {
 	if kind == "" && patch.Body != nil && len(patch.Body.Documents) == 1 {
 		kind = patch.Body.Documents[0].Root.Get("kind").Str()
 	}
-	return kind == "" || slices.ContainsFunc(release.Types(), func(t release.Type) bool { return t.Kind() == kind })
+	return kind == "" || release.IsKind(kind)
 }

@@ -34,7 +34,8 @@ func (b *builder) webhook(controller, crds Chart) {
 		b.report(severity, karpkit.CodeWebhookNeeded, "Webhook", "with the webhook off, "+without, "leave Webhook unset")
 	}
 	set(controller.Values, on, "webhook", "enabled")
-	if !convertsByWebhook(b.release) {
+	// The CRD chart's webhook values came with the v1 schema.
+	if !release.Version(b.release).DefinesV1() {
 		return
 	}
 	set(crds.Values, on, "webhook", "enabled")
@@ -56,25 +57,5 @@ func (b *builder) withoutWebhook() (karpkit.Severity, string) {
 		return karpkit.SeverityWarning, "most rules go unchecked, because Kubernetes " + kubernetes.MinorString() + " does not run a CRD's validation rules"
 	default:
 		return "", ""
-	}
-}
-
-// convertsByWebhook reports whether the CRD chart of a release from 0.32 to 1.0
-// has webhook values, which came with the v1 schema.
-func convertsByWebhook(v versions.Version) bool {
-	if v.Major > 0 {
-		return true
-	}
-	switch v.Minor {
-	case 32:
-		return false
-	case 33, 35:
-		return v.Patch >= 6
-	case 34:
-		return v.Patch >= 7
-	case 36:
-		return v.Patch >= 3
-	default:
-		return v.AtLeast(0, 37, 1)
 	}
 }

@@ -56,7 +56,7 @@ func (g generator) image(class *nodeclass.Spec) {
 		class.ImageTerms = g.imageTerms()
 	}
 	// Beside terms, a pin is an alternative on any release.
-	if (class.ImageTerms != nil || g.target.Supports(versions.FeatureImageVersion)) && !custom && !isWindows(class.Family) && g.oneIn(3) {
+	if (class.ImageTerms != nil || g.target.Supports(versions.FeatureImageVersion)) && !custom && !ami.IsWindows(class.Family) && g.oneIn(3) {
 		if class.ImageVersion = "v20240807"; class.Family == nodeclass.Bottlerocket {
 			class.ImageVersion = "v1.39.0"
 		}
@@ -124,9 +124,9 @@ func (g generator) userData(class *nodeclass.Spec) {
 		return
 	case family == nodeclass.Custom:
 		class.UserData = new("#!/bin/bash\n/opt/join --register-with-taints=karpenter.sh/unregistered:NoExecute\n")
-	case isWindows(family) && g.target.Karpenter().Before(0, 30, 0):
+	case ami.IsWindows(family) && g.target.Karpenter().Before(0, 30, 0):
 		return
-	case isWindows(family):
+	case ami.IsWindows(family):
 		class.UserData = maybe(g, 2, "Write-Host 'hello'\r\n")
 	case family == nodeclass.AL2023 && g.oneIn(3):
 		class.UserData = new("apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec:\n  kubelet:\n    config:\n      registryPullQPS: 10\n")

@@ -5,6 +5,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/karpkit/karpkit/internal/ami"
 	"github.com/karpkit/karpkit/nodeclass"
 	"github.com/karpkit/karpkit/nodepool"
 	"github.com/karpkit/karpkit/versions"
@@ -51,7 +52,7 @@ func (g generator) requirements(family nodeclass.Family) []nodepool.Requirement 
 		}
 	}
 	add(2, nodepool.CapacityTypeKey.In(some(g, nodepool.Spot, nodepool.OnDemand)...), nodepool.CapacityTypeKey.NotIn(nodepool.Spot))
-	if isWindows(family) {
+	if ami.IsWindows(family) {
 		add(2, nodepool.OSKey.In(nodepool.Windows))
 	} else {
 		add(4, nodepool.OSKey.In(nodepool.Linux))

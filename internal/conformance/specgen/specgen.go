@@ -7,7 +7,6 @@ import (
 	"math/rand/v2"
 
 	"github.com/karpkit/karpkit/karpenter"
-	"github.com/karpkit/karpkit/nodeclass"
 	"github.com/karpkit/karpkit/versions"
 )
 
@@ -83,8 +82,4 @@ func (g generator) notes() map[string]string {
 			"a: b # c", " padded ", "two\nlines\n", "crlf\r\n", "tab\tand é ☃", `{"a": [1]}`, "- item", "'\"", "\n\n  x", "~")}
 	}
 	return notes
-}
-
-func isWindows(family nodeclass.Family) bool {
-	return family == nodeclass.Windows2019 || family == nodeclass.Windows2022 || family == nodeclass.Windows2025
 }
